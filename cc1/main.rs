@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    rucc_cc1::main()
+}

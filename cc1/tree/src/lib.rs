@@ -1,0 +1,31 @@
+//! The typed tree of a translation unit, with every conversion explicit.
+
+pub mod constant;
+mod decl;
+mod expr;
+mod stmt;
+mod types;
+
+pub use decl::*;
+pub use expr::*;
+pub use stmt::*;
+pub use types::*;
+
+use cranelift_entity::PrimaryMap;
+
+#[derive(Default)]
+pub struct Unit {
+    pub types: Types,
+    pub exprs: PrimaryMap<Expr, ExprData>,
+    pub stmts: PrimaryMap<Stmt, StmtData>,
+    pub decls: PrimaryMap<Decl, DeclData>,
+    pub labels: PrimaryMap<Label, LabelData>,
+    pub initializers: PrimaryMap<Initializer, InitializerData>,
+    /// Each string's code units, little-endian, with the terminator.
+    pub strings: PrimaryMap<StringId, Box<[u8]>>,
+    pub expr_lists: cranelift_entity::ListPool<Expr>,
+    pub stmt_lists: cranelift_entity::ListPool<Stmt>,
+    /// Everything with linkage or at file scope, once each, in the order of first declaration.
+    pub globals: Vec<Decl>,
+    pub top_level_asm: Vec<StringId>,
+}

@@ -1,0 +1,7 @@
+//! The tables of builtin functions and attributes, from which `__has_builtin` and `__has_attribute` answer too.
+
+mod attributes;
+mod functions;
+
+pub use attributes::*;
+pub use functions::*;

@@ -1,0 +1,14 @@
+//! What the preprocessor hands to cc1: tokens, their spellings and places, and its messages.
+
+pub mod literal;
+mod message;
+mod names;
+mod places;
+mod stream;
+mod token;
+
+pub use message::{Message, Note, Severity};
+pub use names::{Name, Names};
+pub use places::{FileId, Loc, Place, Places};
+pub use stream::{Item, Reader};
+pub use token::{Token, TokenKind};

@@ -1,0 +1,129 @@
+//! The `-fNAME` / `-fno-NAME` switches that the compiler acts on.
+
+use crate::OptLevel;
+
+/// When a flag is on without being asked for.
+#[derive(Clone, Copy)]
+enum Initially {
+    Off,
+    On,
+    From(OptLevel),
+}
+
+macro_rules! flags {
+    ($($flag:ident $name:literal $initially:expr;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Flag { $($flag),* }
+
+        const TABLE: &[(Flag, &str, Initially)] = {
+            use {Initially::*, OptLevel::*};
+            &[$((Flag::$flag, $name, $initially)),*]
+        };
+    };
+}
+
+flags! {
+    // The language.
+    Asm "asm" On;
+    Builtin "builtin" On;
+    Common "common" Off;
+    CxLimitedRange "cx-limited-range" Off;
+    DollarsInIdentifiers "dollars-in-identifiers" On;
+    Exceptions "exceptions" Off;
+    Freestanding "freestanding" Off;
+    Gnu89Inline "gnu89-inline" Off;
+    MsExtensions "ms-extensions" Off;
+    ShortEnums "short-enums" Off;
+    ShortWchar "short-wchar" Off;
+    SignedBitfields "signed-bitfields" On;
+    UnsignedChar "unsigned-char" Off;
+
+    // What the optimizer may assume.
+    AssociativeMath "associative-math" Off;
+    DeleteNullPointerChecks "delete-null-pointer-checks" On;
+    FiniteMathOnly "finite-math-only" Off;
+    MathErrno "math-errno" On;
+    ReciprocalMath "reciprocal-math" Off;
+    RoundingMath "rounding-math" Off;
+    SemanticInterposition "semantic-interposition" On;
+    SignalingNans "signaling-nans" Off;
+    SignedZeros "signed-zeros" On;
+    StrictAliasing "strict-aliasing" From(O2);
+    TrappingMath "trapping-math" On;
+    Trapv "trapv" Off;
+    Wrapv "wrapv" Off;
+    WrapvPointer "wrapv-pointer" Off;
+
+    // The code and its sections.
+    AsynchronousUnwindTables "asynchronous-unwind-tables" On;
+    CfProtection "cf-protection" Off;
+    DataSections "data-sections" Off;
+    FunctionSections "function-sections" Off;
+    InstrumentFunctions "instrument-functions" Off;
+    JumpTables "jump-tables" On;
+    KeepInlineFunctions "keep-inline-functions" Off;
+    OmitFramePointer "omit-frame-pointer" From(O1);
+    Plt "plt" On;
+    StackClashProtection "stack-clash-protection" Off;
+    ZeroInitializedInBss "zero-initialized-in-bss" On;
+
+    // Passes.
+    AlignFunctions "align-functions" From(O2);
+    AlignLoops "align-loops" From(O2);
+    CompareElim "compare-elim" From(O1);
+    IfConversion "if-conversion" From(O1);
+    Inline "inline" From(O1);
+    IpaCp "ipa-cp" From(O2);
+    IpaPureConst "ipa-pure-const" From(O1);
+    Ivopts "ivopts" From(O1);
+    MoveLoopInvariants "move-loop-invariants" From(O1);
+    OptimizeSiblingCalls "optimize-sibling-calls" From(O2);
+    Peephole2 "peephole2" From(O1);
+    ReorderBlocks "reorder-blocks" From(O1);
+    ShrinkWrap "shrink-wrap" From(O1);
+    ThreadJumps "thread-jumps" From(O1);
+    TreeCcp "tree-ccp" From(O1);
+    TreeCh "tree-ch" From(O1);
+    TreeDce "tree-dce" From(O1);
+    TreeDse "tree-dse" From(O1);
+    TreeFre "tree-fre" From(O1);
+    TreePre "tree-pre" From(O2);
+    TreeSink "tree-sink" From(O1);
+    TreeSra "tree-sra" From(O1);
+    TreeVectorize "tree-vectorize" From(O2);
+    TreeVrp "tree-vrp" From(O1);
+    UnrollLoops "unroll-loops" Off;
+
+    // Seeing inside.
+    Checking "checking" Off;
+    DumpTranslationUnit "dump-translation-unit" Off;
+    DumpTreeOriginal "dump-tree-original" Off;
+    SyntaxOnly "syntax-only" Off;
+    TimeReport "time-report" Off;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Flags(u128);
+
+impl Flags {
+    pub fn defaults(level: OptLevel) -> Self {
+        let mut flags = Self::default();
+        for &(flag, _, initially) in TABLE {
+            let on = match initially {
+                Initially::Off => false,
+                Initially::On => true,
+                Initially::From(lowest) => level >= lowest,
+            };
+            flags.set(flag, on);
+        }
+        flags
+    }
+
+    pub fn has(self, flag: Flag) -> bool {
+        self.0 >> flag as u32 & 1 != 0
+    }
+
+    pub fn set(&mut self, flag: Flag, on: bool) {
+        self.0 = self.0 & !(1 << flag as u32) | u128::from(on) << flag as u32;
+    }
+}
