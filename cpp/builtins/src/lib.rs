@@ -2,6 +2,8 @@
 
 mod attributes;
 mod functions;
+mod operations;
 
 pub use attributes::*;
 pub use functions::*;
+pub use operations::*;
