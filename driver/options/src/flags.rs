@@ -32,6 +32,7 @@ flags! {
     Exceptions "exceptions" Off;
     Freestanding "freestanding" Off;
     Gnu89Inline "gnu89-inline" Off;
+    LaxVectorConversions "lax-vector-conversions" Off;
     MsExtensions "ms-extensions" Off;
     ShortEnums "short-enums" Off;
     ShortWchar "short-wchar" Off;
@@ -102,28 +103,70 @@ flags! {
     TimeReport "time-report" Off;
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Flags(u128);
+const _: () = assert!(TABLE.len() <= u128::BITS as usize);
+
+impl Flag {
+    /// The flag that `-f<name>` turns on.
+    pub fn named(name: &str) -> Option<Flag> {
+        TABLE.iter().find(|row| row.1 == name).map(|row| row.0)
+    }
+
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+        TABLE.iter().map(|row| row.1)
+    }
+
+    fn bit(self) -> u128 {
+        1 << self as u32
+    }
+}
+
+/// Two sets are equal when the same flags are on, however they came to be.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub struct Flags {
+    on: u128,
+    /// The flags that were asked for by name, which no default overrides.
+    chosen: u128,
+}
+
+impl PartialEq for Flags {
+    fn eq(&self, other: &Self) -> bool {
+        self.on == other.on
+    }
+}
 
 impl Flags {
     pub fn defaults(level: OptLevel) -> Self {
         let mut flags = Self::default();
         for &(flag, _, initially) in TABLE {
-            let on = match initially {
-                Initially::Off => false,
-                Initially::On => true,
-                Initially::From(lowest) => level >= lowest,
-            };
-            flags.set(flag, on);
+            flags.set_default(flag, matches!(initially, Initially::On));
         }
+        flags.follow_level(level);
         flags
     }
 
     pub fn has(self, flag: Flag) -> bool {
-        self.0 >> flag as u32 & 1 != 0
+        self.on & flag.bit() != 0
     }
 
     pub fn set(&mut self, flag: Flag, on: bool) {
-        self.0 = self.0 & !(1 << flag as u32) | u128::from(on) << flag as u32;
+        self.chosen &= !flag.bit();
+        self.set_default(flag, on);
+        self.chosen |= flag.bit();
+    }
+
+    /// Changes `flag` unless it has been `set`.
+    pub(crate) fn set_default(&mut self, flag: Flag, on: bool) {
+        if self.chosen & flag.bit() == 0 {
+            self.on = if on { self.on | flag.bit() } else { self.on & !flag.bit() };
+        }
+    }
+
+    /// Gives the flags that depend on the `-O` level their defaults at `level`.
+    pub(crate) fn follow_level(&mut self, level: OptLevel) {
+        for &(flag, _, initially) in TABLE {
+            if let Initially::From(lowest) = initially {
+                self.set_default(flag, level >= lowest);
+            }
+        }
     }
 }

@@ -1,11 +1,17 @@
 //! The options that change what the compiler does, shared by the driver, the preprocessor and cc1.
 
 mod flags;
+mod function;
 mod isa;
+mod known;
+mod parse;
+mod rejection;
 mod warnings;
 
 pub use flags::{Flag, Flags};
-pub use isa::Isa;
+pub use function::FunctionOptions;
+pub use isa::{CpuFeature, Isa};
+pub use rejection::unrecognized_option;
 pub use warnings::{Warning, WarningLevel, WarningSettings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,33 +66,6 @@ pub enum StackProtector {
     All,
 }
 
-/// The options that `target` and `optimize` attributes can change for one function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FunctionOptions {
-    pub level: OptLevel,
-    /// `-Os`, whose `level` is `O2`.
-    pub for_size: bool,
-    pub isa: Isa,
-    pub flags: Flags,
-    pub stack_protector: StackProtector,
-}
-
-impl FunctionOptions {
-    pub fn has(&self, flag: Flag) -> bool {
-        self.flags.has(flag)
-    }
-
-    /// Applies one comma-separated item of a `target` attribute, such as `avx2`, `no-sse4` or `arch=haswell`.
-    pub fn apply_target(&mut self, _item: &str) -> Result<(), String> {
-        unimplemented!()
-    }
-
-    /// Applies one item of an `optimize` attribute, such as `O2`, `3` or `no-strict-aliasing`.
-    pub fn apply_optimize(&mut self, _item: &str) -> Result<(), String> {
-        unimplemented!()
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Options {
     pub standard: Standard,
@@ -95,10 +74,15 @@ pub struct Options {
     /// Where every function's options start.
     pub function: FunctionOptions,
     pub position: Position,
+    /// The value of `__PIC__` and `__PIE__` where `position` defines them: 1 for `-fpic` and `-fpie`, otherwise 2.
+    pub pic_level: u8,
+    /// The value of `__CET__`: bit 0 protects branches (also `Flag::CfProtection`), and bit 1 returns.
+    pub cf_protection: u8,
     pub visibility: Visibility,
     pub tls_model: TlsModel,
     /// 0 without `-g`.
     pub debug_level: u8,
+    pub dwarf_version: u8,
     /// `-fpack-struct[=N]`.
     pub pack_struct: Option<u32>,
     /// The names given to `-fno-builtin-NAME`.
@@ -106,6 +90,10 @@ pub struct Options {
     pub warnings: WarningSettings,
     /// The passes named by `-fdump-rtl-PASS`; `all` stands for every one.
     pub rtl_dumps: Vec<String>,
+    /// `-ffile-prefix-map` and its kin, in the order given.
+    pub prefix_maps: Vec<PrefixMap>,
+    /// Warnings about the command line itself, for the driver to print.
+    pub notices: Vec<String>,
 }
 
 impl Default for Options {
@@ -114,39 +102,35 @@ impl Default for Options {
         Self {
             standard: Standard::C17,
             gnu: true,
-            function: FunctionOptions {
-                level: OptLevel::O0,
-                for_size: false,
-                isa: Isa::BASELINE,
-                flags: Flags::defaults(OptLevel::O0),
-                stack_protector: StackProtector::None,
-            },
+            function: FunctionOptions::default(),
             position: Position::Pie,
+            pic_level: 2,
+            cf_protection: 0,
             visibility: Visibility::Default,
             tls_model: TlsModel::GlobalDynamic,
             debug_level: 0,
+            dwarf_version: 5,
             pack_struct: None,
             disabled_builtins: Vec::new(),
             warnings: WarningSettings::default(),
             rtl_dumps: Vec::new(),
+            prefix_maps: Vec::new(),
+            notices: Vec::new(),
         }
     }
 }
 
 impl Options {
-    /// Reads settings in gcc's spelling (`-std=`, `-ansi`, `-pedantic*`, `-w`, `-O*`, `-f*`, `-m*`, `-W*`, `-g*`).
-    /// The error is a whole message that names the option.
-    pub fn parse<S: AsRef<str>>(_settings: &[S]) -> Result<Self, String> {
-        unimplemented!()
-    }
-
     pub fn has(&self, flag: Flag) -> bool {
         self.function.has(flag)
     }
 
     /// The name of the unit, as `-ffile-prefix-map` and its kin rewrite it for `purpose`.
-    pub fn remap_path(&self, path: &[u8], _purpose: PathPurpose) -> Vec<u8> {
-        path.to_vec()
+    pub fn remap_path(&self, path: &[u8], purpose: PathPurpose) -> Vec<u8> {
+        let maps = self.prefix_maps.iter().rev().filter(|map| map.only_for.is_none_or(|only| only == purpose));
+        let mut remapped =
+            maps.filter_map(|map| Some([map.new.as_bytes(), path.strip_prefix(map.old.as_bytes())?].concat()));
+        remapped.next().unwrap_or_else(|| path.to_vec())
     }
 }
 
@@ -154,4 +138,12 @@ impl Options {
 pub enum PathPurpose {
     Macro,
     Debug,
+}
+
+#[derive(Clone, Debug)]
+pub struct PrefixMap {
+    /// `None` for `-ffile-prefix-map`, which serves every purpose.
+    pub only_for: Option<PathPurpose>,
+    pub old: String,
+    pub new: String,
 }
