@@ -41,6 +41,7 @@ bitflags::bitflags! {
         /// A local that a nested function names.
         const CAPTURED = 1 << 5;
         const REGISTER = 1 << 6;
+        /// Made by the parser. Such a local may have no `Declare`, and then lives as long as its function's call.
         const ARTIFICIAL = 1 << 7;
         const WEAK = 1 << 8;
         /// `alias` names the target of a `weakref`.
@@ -69,6 +70,25 @@ bitflags::bitflags! {
         const REALIGNS_STACK = 1 << 29;
         const NOPLT = 1 << 30;
         const CONSTEXPR = 1 << 31;
+
+        // What only the parser needs.
+        const PARAMETER = 1 << 32;
+        const REFERENCED = 1 << 33;
+        const MAYBE_UNUSED = 1 << 34;
+        const DEPRECATED = 1 << 35;
+        const UNAVAILABLE = 1 << 36;
+        const NO_DISCARD = 1 << 37;
+        const GNU_INLINE = 1 << 38;
+        /// A declaration rules out that the definition is only for inlining.
+        const NEEDS_DEFINITION = 1 << 39;
+        /// Only a call has declared it so far.
+        const IMPLICIT = 1 << 40;
+        const INITIALIZED = 1 << 41;
+        const OLD_STYLE = 1 << 42;
+        const BUILTIN = 1 << 43;
+        const NO_COMMON = 1 << 44;
+        const STACK_PROTECT = 1 << 45;
+        const NO_STACK_PROTECTOR = 1 << 46;
     }
 }
 
@@ -86,6 +106,24 @@ pub struct DeclData {
     pub builtin: Option<Builtin>,
     pub attributes: Option<Box<Attributes>>,
     pub loc: Loc,
+}
+
+impl DeclData {
+    pub fn new(kind: DeclKind, name: Option<Name>, ty: Type, loc: Loc) -> Self {
+        let (linkage, flags) = (Linkage::None, DeclFlags::empty());
+        Self { kind, name, ty, linkage, flags, function: None, outer_guard: None, builtin: None, attributes: None, loc }
+    }
+
+    pub fn initializer(&self) -> Option<Initializer> {
+        match self.kind {
+            DeclKind::Local(initializer) | DeclKind::Static(initializer) => initializer,
+            _ => None,
+        }
+    }
+
+    pub fn attributes_mut(&mut self) -> &mut Attributes {
+        self.attributes.get_or_insert_default()
+    }
 }
 
 /// The rarer facts about a declaration.
@@ -109,6 +147,9 @@ pub struct Attributes {
     pub call_error: Option<StringId>,
     pub call_warning: Option<StringId>,
     pub symbol_versions: Vec<StringId>,
+    pub deprecation_message: Option<StringId>,
+    /// What `target` and `optimize` make of a function's options.
+    pub options: Option<FunctionOptions>,
 }
 
 pub struct FunctionBody {
@@ -139,6 +180,7 @@ pub struct InitializerData {
     pub extra_size: u64,
 }
 
+#[derive(Clone, Copy)]
 pub struct Piece {
     pub offset: u64,
     pub value: PieceValue,
@@ -146,6 +188,7 @@ pub struct Piece {
     pub is_byte_swapped: bool,
 }
 
+#[derive(Clone, Copy)]
 pub enum PieceValue {
     /// A value of the subobject's type: a scalar or a whole aggregate.
     Expr(Expr),

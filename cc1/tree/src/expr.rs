@@ -1,7 +1,7 @@
 //! Expressions. Operands have been converted to the types that their operation works in.
 
 use crate::{Decl, Label, Stmt, Type};
-use cranelift_entity::{EntityList, entity_impl};
+use cranelift_entity::{EntityList, ListPool, entity_impl};
 use rucc_builtins::Builtin;
 use rucc_tokens::Loc;
 
@@ -117,4 +117,69 @@ pub enum ExprKind {
     VariableSize(Type),
     /// `({ ... })`: a block, and then the value, which is evaluated within that block's scope.
     Statements(Stmt, Option<Expr>),
+}
+
+impl BinaryOp {
+    pub fn is_comparison(self) -> bool {
+        use BinaryOp::*;
+        matches!(self, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual)
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, Self::ShiftLeft | Self::ShiftRight)
+    }
+
+    pub fn spelling(self) -> &'static str {
+        match self {
+            Self::Add | Self::PointerAdd => "+",
+            Self::Subtract | Self::PointerSubtract | Self::PointerDifference => "-",
+            Self::Multiply => "*",
+            Self::Divide => "/",
+            Self::Remainder => "%",
+            Self::And => "&",
+            Self::Or => "|",
+            Self::Xor => "^",
+            Self::ShiftLeft => "<<",
+            Self::ShiftRight => ">>",
+            Self::Equal => "==",
+            Self::NotEqual => "!=",
+            Self::Less => "<",
+            Self::LessEqual => "<=",
+            Self::Greater => ">",
+            Self::GreaterEqual => ">=",
+        }
+    }
+}
+
+impl ExprKind {
+    /// Visits the direct operands, but not what statements and initializers hold.
+    #[inline]
+    pub fn for_each_operand(self, lists: &ListPool<Expr>, mut visit: impl FnMut(Expr)) {
+        use ExprKind::*;
+        match self {
+            Error | Integer(_) | Bytes(_) | Name(_) | String(_) | CompoundLiteral(_) | LabelAddress(_) => {}
+            VariableSize(_) | Statements(_, None) => {}
+            Deref(only) | Member(only, _) | Real(only) | Imaginary(only) | AddressOf(only) | Convert(only) => {
+                visit(only)
+            }
+            Splat(only) | Unary(_, only) | VaArg(only) | Statements(_, Some(only)) => visit(only),
+            Lane(left, right)
+            | MakeComplex(left, right)
+            | Binary(_, left, right)
+            | AndAlso(left, right)
+            | OrElse(left, right)
+            | Comma(left, right)
+            | Assign(left, right)
+            | Update { target: left, operand: right, .. } => {
+                visit(left);
+                visit(right);
+            }
+            Conditional(condition, then, otherwise) => [condition, then, otherwise].into_iter().for_each(visit),
+            Call(callee, arguments) => {
+                visit(callee);
+                arguments.as_slice(lists).iter().copied().for_each(visit);
+            }
+            Builtin(_, arguments) => arguments.as_slice(lists).iter().copied().for_each(visit),
+        }
+    }
 }

@@ -1,14 +1,22 @@
 //! The typed tree of a translation unit, with every conversion explicit.
 
+mod compatibility;
 pub mod constant;
 mod decl;
+mod dump;
 mod expr;
+pub mod layout;
 mod stmt;
+mod type_names;
+mod type_table;
 mod types;
 
 pub use decl::*;
+pub use dump::{dump_original, dump_translation_unit};
 pub use expr::*;
 pub use stmt::*;
+pub use type_names::{TypeNames, spell_qualifiers};
+pub use type_table::Types;
 pub use types::*;
 
 use cranelift_entity::PrimaryMap;
@@ -28,4 +36,11 @@ pub struct Unit {
     /// Everything with linkage or at file scope, once each, in the order of first declaration.
     pub globals: Vec<Decl>,
     pub top_level_asm: Vec<StringId>,
+}
+
+impl Unit {
+    /// A narrow string's bytes without the terminator.
+    pub fn text(&self, string: StringId) -> &[u8] {
+        self.strings[string].strip_suffix(&[0]).unwrap_or(&self.strings[string])
+    }
 }

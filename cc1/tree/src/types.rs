@@ -1,7 +1,7 @@
-//! Interned types and their layout.
+//! What types are made of.
 
 use crate::{Decl, Expr};
-use cranelift_entity::{PrimaryMap, entity_impl};
+use cranelift_entity::entity_impl;
 use rucc_modes::Mode;
 use rucc_tokens::{Loc, Name};
 
@@ -15,11 +15,36 @@ bitflags::bitflags! {
     }
 }
 
-/// A qualified type: a table index above four qualifier bits.
+/// A qualified type: a table index above four qualifier bits. An array shows the qualifiers of its elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Type(u32);
 
 impl Type {
+    pub(crate) const fn from_index(index: usize) -> Self {
+        Self((index as u32) << 4)
+    }
+
+    pub(crate) fn index(self) -> usize {
+        (self.0 >> 4) as usize
+    }
+
+    /// Leaves an array's elements alone; `Types::qualified` reaches them.
+    pub(crate) fn with(self, qualifiers: Qualifiers) -> Self {
+        Self(self.0 | u32::from(qualifiers.bits()))
+    }
+
+    pub fn is_const(self) -> bool {
+        self.qualifiers().contains(Qualifiers::CONST)
+    }
+
+    pub fn is_volatile(self) -> bool {
+        self.qualifiers().contains(Qualifiers::VOLATILE)
+    }
+
+    pub fn is_atomic(self) -> bool {
+        self.qualifiers().contains(Qualifiers::ATOMIC)
+    }
+
     pub fn qualifiers(self) -> Qualifiers {
         Qualifiers::from_bits_truncate(self.0 as u8)
     }
@@ -39,7 +64,20 @@ pub enum IntegerRank {
     Int128,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+impl IntegerRank {
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::Char => 8,
+            Self::Short => 16,
+            Self::Int => 32,
+            Self::Long | Self::LongLong => 64,
+            Self::Int128 => 128,
+        }
+    }
+}
+
+/// In the order of their rank in the usual arithmetic conversions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum FloatKind {
     Float16,
     Float,
@@ -52,13 +90,25 @@ pub enum FloatKind {
     Float128,
 }
 
+impl FloatKind {
+    pub fn mode(self) -> Mode {
+        match self {
+            Self::Float16 => Mode::HF,
+            Self::Float | Self::Float32 => Mode::SF,
+            Self::Float32x | Self::Double | Self::Float64 => Mode::DF,
+            Self::Float64x | Self::LongDouble => Mode::XF,
+            Self::Float128 => Mode::TF,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ArrayLength {
     Unknown,
     Fixed(u64),
     /// An artificial `size_t` local holds the length, assigned by a statement or expression of the tree.
     Variable(Decl),
-    /// `[*]`, or a variable length in a prototype.
+    /// `[*]`.
     Unspecified,
 }
 
@@ -100,6 +150,7 @@ pub enum TypeKind {
 pub struct Record(u32);
 entity_impl!(Record, "record");
 
+#[derive(Clone, Default)]
 pub struct RecordData {
     pub tag: Option<Name>,
     pub is_union: bool,
@@ -111,16 +162,26 @@ pub struct RecordData {
     pub size: u64,
     pub align: u32,
     pub is_transparent: bool,
+    pub may_alias: bool,
+    /// A member is `const`, at any depth.
+    pub has_const_member: bool,
+    /// It ends in a flexible array member, or is a union with a member that does.
+    pub is_flexible: bool,
+    pub is_variably_modified: bool,
+    /// The record with the same members that it is compatible with, though defined apart.
+    pub twin: Option<Record>,
     /// `scalar_storage_order("big-endian")`.
     pub is_byte_swapped: bool,
     pub loc: Loc,
 }
 
+#[derive(Clone)]
 pub struct VariableLayout {
     pub size: Expr,
     pub offsets: Vec<Expr>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Field {
     pub name: Option<Name>,
     /// As declared, also for a bit-field.
@@ -148,6 +209,7 @@ pub struct EnumData {
     pub tag: Option<Name>,
     /// `None` while incomplete.
     pub underlying: Option<Type>,
+    pub is_fixed: bool,
     pub enumerators: Vec<Decl>,
     pub loc: Loc,
 }
@@ -163,45 +225,4 @@ pub struct PrototypeData {
     pub params: Option<Box<[Type]>>,
     pub is_variadic: bool,
     pub is_ms_abi: bool,
-}
-
-#[derive(Default)]
-pub struct Types {
-    pub records: PrimaryMap<Record, RecordData>,
-    pub enums: PrimaryMap<Enum, EnumData>,
-    pub prototypes: PrimaryMap<Prototype, PrototypeData>,
-}
-
-impl Types {
-    pub fn kind(&self, _ty: Type) -> TypeKind {
-        unimplemented!()
-    }
-
-    /// Without qualifiers, typedefs or attributes at the top.
-    pub fn canonical(&self, _ty: Type) -> Type {
-        unimplemented!()
-    }
-
-    /// `None` for incomplete and variable-length types. `void` and functions have size 1.
-    pub fn size(&self, _ty: Type) -> Option<u64> {
-        unimplemented!()
-    }
-
-    pub fn align(&self, _ty: Type) -> u32 {
-        unimplemented!()
-    }
-
-    /// The mode of a scalar or complex type, or of a vector that has one. `_Bool` is QI; all else is BLK, or VOID.
-    pub fn mode(&self, _ty: Type) -> Mode {
-        unimplemented!()
-    }
-
-    /// Whether an integer or enumerated type, or a vector's or complex type's element, is signed.
-    pub fn is_signed(&self, _ty: Type) -> bool {
-        unimplemented!()
-    }
-
-    pub fn may_alias(&self, _ty: Type) -> bool {
-        unimplemented!()
-    }
 }
