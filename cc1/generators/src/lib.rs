@@ -1,6 +1,7 @@
 //! The generators that build scripts run: descriptions in, Rust source out.
 
 pub mod codes;
+pub mod decision;
 pub mod iterators;
 pub mod md;
 pub mod modes;

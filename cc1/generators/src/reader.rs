@@ -22,6 +22,34 @@ pub enum Kind {
     Vector(Vec<Node>),
 }
 
+impl Node {
+    /// The word that a list starts with.
+    pub fn head(&self) -> Option<&str> {
+        self.list().ok()?.first()?.word().ok()
+    }
+
+    pub fn word(&self) -> Result<&str> {
+        if let Kind::Word(word) = &self.kind { Ok(word) } else { Err(self.line.error("expected a word")) }
+    }
+
+    /// The contents of a string or of a Rust block.
+    pub fn text(&self) -> Result<&str> {
+        if let Kind::Text(text) | Kind::Rust(text) = &self.kind {
+            Ok(text)
+        } else {
+            Err(self.line.error("expected a string"))
+        }
+    }
+
+    pub fn list(&self) -> Result<&[Node]> {
+        if let Kind::List(nodes) = &self.kind { Ok(nodes) } else { Err(self.line.error("expected `(`")) }
+    }
+
+    pub fn vector(&self) -> Result<&[Node]> {
+        if let Kind::Vector(nodes) = &self.kind { Ok(nodes) } else { Err(self.line.error("expected `[`")) }
+    }
+}
+
 pub fn read(source: &Source) -> Result<Vec<Node>> {
     let line = Line { file: source.name.clone(), number: 1 };
     Reader { rest: source.text.chars().peekable(), line: line.clone() }.sequence(None, &line)
