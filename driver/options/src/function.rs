@@ -56,7 +56,12 @@ impl FunctionOptions {
 
     /// Whether `__FAST_MATH__` is defined.
     pub fn fast_math(&self) -> bool {
-        UNSAFE_MATH.iter().chain(&FAST_MATH[..2]).all(|&(flag, on)| self.has(flag) == on)
+        self.unsafe_math() && self.has(Flag::FiniteMathOnly) && !self.has(Flag::MathErrno)
+    }
+
+    /// Whether all of `-funsafe-math-optimizations` is in force.
+    pub fn unsafe_math(&self) -> bool {
+        UNSAFE_MATH.iter().all(|&(flag, on)| self.has(flag) == on)
     }
 
     /// Applies one comma-separated item of a `target` attribute, such as `avx2`, `no-sse4` or `arch=haswell`.
