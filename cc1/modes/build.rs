@@ -1,4 +1,4 @@
-use rucc_generators::{Source, modes::Modes, write_output};
+use rucc_description::{Source, modes::Modes, write_output};
 
 fn main() {
     let sources = ["machine-modes.def", "x86-modes.def"].map(Source::load);

@@ -1,0 +1,163 @@
+//! Takes a module through the pass table, and writes its assembly.
+
+use crate::dumps::Dumps;
+use crate::passes::{Action, PIPELINE, callees_first};
+use crate::threads;
+use crate::timers::Timers;
+use rucc_emit::UnitWriter;
+use rucc_options::Flag;
+use rucc_rtl::{Definition, Form, Function, Globals, Module};
+use rucc_tokens::{Message, Places, Severity};
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::ops::Range;
+use std::sync::Mutex;
+
+pub struct Runner<'a> {
+    pub dumps: &'a Dumps<'a>,
+    pub timers: &'a Timers,
+    pub places: &'a Places,
+}
+
+impl Runner<'_> {
+    /// Returns what the passes have to tell the user.
+    pub fn run(&self, mut module: Module, output: &mut File) -> io::Result<Vec<Message>> {
+        let mut start = 0;
+        loop {
+            let group = start..group_end(start);
+            match PIPELINE[start].action {
+                Action::Function(_) if group.end == PIPELINE.len() => return self.finish(group, module, output),
+                Action::Function(_) => {
+                    let (size, globals) = (insn_count(&module), &module.globals);
+                    let each = |function| self.function_passes(group.clone(), function, globals);
+                    threads::for_each(module.functions.iter_mut(), size, each);
+                }
+                Action::BottomUp(_) => self.bottom_up(group.clone(), &mut module),
+                Action::Module(run) if PIPELINE[start].when.holds(&module.globals.options.function) => {
+                    self.timers.stage(PIPELINE[start].name, None, || run(&mut module));
+                    module.functions.iter().for_each(|function| self.inspect(start, function, &module.globals));
+                }
+                Action::Module(_) => {}
+            }
+            start = group.end;
+        }
+    }
+
+    fn bottom_up(&self, passes: Range<usize>, module: &mut Module) {
+        for index in callees_first(module) {
+            for number in passes.clone() {
+                let (pass, function) = (&PIPELINE[number], &mut module.functions[index]);
+                match pass.action {
+                    Action::BottomUp(run) if pass.when.holds(&function.options) => {
+                        let name = module.globals.symbols[function.symbol].name.clone();
+                        self.timers.stage(pass.name, Some(&name), || run(module, index));
+                        self.inspect(number, &module.functions[index], &module.globals);
+                    }
+                    _ => self.function_passes(number..number + 1, function, &module.globals),
+                }
+            }
+        }
+    }
+
+    fn function_passes(&self, passes: Range<usize>, function: &mut Function, globals: &Globals) {
+        for number in passes {
+            let pass = &PIPELINE[number];
+            let Action::Function(run) = pass.action else { continue };
+            if !pass.when.holds(&function.options) || has_failed(function) {
+                continue;
+            }
+            let selected = (function.form == Form::Selected && is_checking(globals)).then(|| function.clone());
+            self.timers.stage(pass.name, Some(&globals.symbols[function.symbol].name), || run(function, globals));
+            self.inspect(number, function, globals);
+            if let Some(selected) = selected.filter(|_| function.form == Form::Allocated && !has_failed(function)) {
+                rucc_allocate::check(&selected, function).unwrap_or_else(|fault| panic!("bad allocation: {fault}"));
+            }
+        }
+    }
+
+    /// Dumps and verifies what a pass left.
+    fn inspect(&self, number: usize, function: &Function, globals: &Globals) {
+        self.dumps.record(number, function, globals);
+        if is_checking(globals) && !has_failed(function) {
+            crate::crash::enter(PIPELINE[number].name, Some(&globals.symbols[function.symbol].name));
+            if let Err(fault) = rucc_rtl::verify::verify(function, globals) {
+                _ = self.dumps.write_rtl();
+                panic!("invalid RTL: {fault}");
+            }
+        }
+    }
+
+    /// Runs the last passes, and writes each function as soon as those before it are written.
+    fn finish(&self, passes: Range<usize>, mut module: Module, output: &mut File) -> io::Result<Vec<Message>> {
+        let symbols = &module.globals.symbols;
+        module.functions.retain(|function| matches!(symbols[function.symbol].definition, Definition::Code));
+        let size = insn_count(&module);
+        let globals = &*Box::leak(Box::new(module.globals));
+        let writer = UnitWriter::new(globals, self.places);
+        let queue = Mutex::new(OrderedOutput::new(output));
+        queue.lock().unwrap().put(0, writer.opening(), Vec::new());
+        let count = module.functions.len();
+        threads::for_each(module.functions.into_iter().zip(1..), size, |(mut function, position)| {
+            self.function_passes(passes.clone(), &mut function, globals);
+            let name = Some(&*globals.symbols[function.symbol].name);
+            let write = || if has_failed(&function) { Vec::new() } else { writer.function(&function, position as u32) };
+            let text = self.timers.stage("final", name, write);
+            queue.lock().unwrap().put(position, text, function.messages);
+        });
+        let mut queue = queue.into_inner().unwrap();
+        queue.put(count + 1, self.timers.stage("data", None, || writer.closing()), Vec::new());
+        queue.written.and_then(|()| queue.output.flush()).map(|()| queue.messages)
+    }
+}
+
+/// The end of the run of passes that are scheduled together with the one at `start`.
+fn group_end(start: usize) -> usize {
+    let joins = |number: usize| {
+        matches!(
+            (PIPELINE[start].action, PIPELINE[number].action),
+            (Action::Function(_) | Action::BottomUp(_), Action::Function(_))
+                | (Action::BottomUp(_), Action::BottomUp(_))
+        )
+    };
+    (start + 1..PIPELINE.len()).find(|&number| !joins(number)).unwrap_or(PIPELINE.len())
+}
+
+fn insn_count(module: &Module) -> usize {
+    module.functions.iter().map(Function::value_count).sum()
+}
+
+fn has_failed(function: &Function) -> bool {
+    function.messages.iter().any(|message| matches!(message.severity, Severity::Error | Severity::Fatal))
+}
+
+fn is_checking(globals: &Globals) -> bool {
+    cfg!(debug_assertions) || globals.options.has(Flag::Checking)
+}
+
+/// Writes numbered pieces in their order, whatever order they are finished in.
+struct OrderedOutput<'a> {
+    output: BufWriter<&'a mut File>,
+    written: io::Result<()>,
+    messages: Vec<Message>,
+    next: usize,
+    waiting: BTreeMap<usize, (Vec<u8>, Vec<Message>)>,
+}
+
+impl<'a> OrderedOutput<'a> {
+    fn new(output: &'a mut File) -> Self {
+        let output = BufWriter::with_capacity(64 << 10, output);
+        Self { output, written: Ok(()), messages: Vec::new(), next: 0, waiting: BTreeMap::new() }
+    }
+
+    fn put(&mut self, position: usize, text: Vec<u8>, messages: Vec<Message>) {
+        self.waiting.insert(position, (text, messages));
+        while let Some((text, messages)) = self.waiting.remove(&self.next) {
+            if self.written.is_ok() {
+                self.written = self.output.write_all(&text);
+            }
+            self.messages.extend(messages);
+            self.next += 1;
+        }
+    }
+}
