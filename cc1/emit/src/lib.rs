@@ -1,18 +1,26 @@
-use rucc_rtl::{Function, Globals};
-pub fn build_frame(_: &mut Function, _: &Globals) {}
-pub fn lay_out_blocks(_: &mut Function, _: &Globals) {}
-pub struct UnitWriter;
-impl UnitWriter {
-    pub fn new(_: &Globals, _: &rucc_tokens::Places) -> Self {
-        Self
-    }
-    pub fn opening(&self) -> Vec<u8> {
-        unimplemented!()
-    }
-    pub fn function(&self, _: &Function, _: u32) -> Vec<u8> {
-        unimplemented!()
-    }
-    pub fn closing(&self) -> Vec<u8> {
-        unimplemented!()
-    }
+//! The last steps: the stack frame, the order of blocks, and the text of the assembly file.
+
+mod code;
+mod data;
+mod frame;
+mod layout;
+mod sections;
+mod shrink_wrap;
+mod text;
+mod unit;
+mod unwind;
+
+pub use frame::build_frame;
+pub use layout::lay_out_blocks;
+pub use unit::UnitWriter;
+
+use rucc_rtl::{Code, Flow, Function, Operand, Value};
+
+/// Where control goes after an allocated instruction, if it is one of the machine description's.
+fn flow(function: &Function, insn: Value) -> Option<Flow> {
+    (function.code(insn) == Code::Machine).then(|| function.shape(insn).flow)
+}
+
+fn operands(function: &Function, insn: Value) -> &[Operand] {
+    if function.code(insn) == Code::Machine { function.operands(insn) } else { &[] }
 }

@@ -56,6 +56,8 @@ bitflags::bitflags! {
         /// It calls nothing in this unit.
         const LEAF = 1 << 7;
         const COLD = 1 << 8;
+        /// It writes no memory that the caller can see, but may never return.
+        const WRITES_NOTHING = 1 << 9;
     }
 }
 

@@ -144,6 +144,12 @@ impl Insn {
         self.word(0) as usize..self.word(0) as usize + self.word(1) as usize
     }
 
+    /// An operand as stored, if the code takes a fixed number.
+    #[inline]
+    pub fn operand(&self, index: usize) -> Value {
+        self.words[index]
+    }
+
     /// A number or id whose meaning `codes.def` gives for each code.
     #[inline]
     pub fn aux(&self) -> u32 {

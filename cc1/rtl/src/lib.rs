@@ -15,6 +15,7 @@ mod insn;
 mod loops;
 mod machine;
 mod module;
+mod operands;
 mod registers;
 pub mod text;
 pub mod verify;

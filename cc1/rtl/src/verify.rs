@@ -245,20 +245,12 @@ impl<'a> Verifier<'a> {
         };
         require(operands.len() == expected, "it has the wrong number of operands")?;
         for (index, &operand) in operands.iter().enumerate() {
-            let used = match operand {
-                Operand::Reg(reg) if function.form == Form::Allocated || !self.is_definition(insn, index) => {
-                    [Some(reg), None]
-                }
-                Operand::Mem(Address { base, index, .. }) | Operand::Addr(Address { base, index, .. }) => {
-                    [if let Base::Reg(reg) = base { Some(reg) } else { None }, index]
-                }
-                _ => [None, None],
-            };
-            for reg in used.into_iter().flatten().filter(|reg| reg.hard().is_none()) {
+            for reg in operand.registers().filter(|reg| reg.hard().is_none()) {
                 require(function.form == Form::Selected, &format!("{reg} was not allocated"))?;
                 let definition = self.definitions[reg.index()];
                 let is_defined = definition.is_some_and(|it| self.reaches(it, insn, index.saturating_sub(1)));
-                require(is_defined, &format!("no definition of {reg} dominates it"))?;
+                let is_result = operand == Operand::Reg(reg) && self.is_definition(insn, index);
+                require(is_defined || is_result, &format!("no definition of {reg} dominates it"))?;
             }
             let tied = self.constraint(insn, index).and_then(|constraint| constraint.tied);
             if let (Some(tied), Form::Allocated) = (tied, function.form) {

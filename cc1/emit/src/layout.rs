@@ -1,0 +1,158 @@
+//! Orders the blocks so that likely edges fall through and cold code lies out of the way.
+//!
+//! After Pettis and Hansen: edges, heaviest first, join blocks into chains. The lightest edge of a loop is the one left
+//! as a jump, which rotates the loop. Chains then follow in the order of the source, with the cold ones last.
+
+use crate::flow;
+use cranelift_entity::EntityRef;
+use rucc_options::{Flag, OptLevel};
+use rucc_rtl::{Block, Code, Dominators, Flow, Function, Globals, Loops};
+
+/// Falling through in place of a jump also saves an instruction.
+const JUMP_BONUS: f32 = 1.2;
+/// Breaks ties in favour of a loop that starts at its header.
+const BACK_EDGE_PENALTY: f32 = 0.9;
+/// For each call of the function.
+const COLD_FREQUENCY: f32 = 0.004;
+/// The most instructions to repeat in place of a jump to a computed goto, and to a return.
+const MAX_REPEATED_DISPATCH: usize = 10;
+const MAX_REPEATED_RETURN: usize = 3;
+
+pub fn lay_out_blocks(function: &mut Function, _: &Globals) {
+    if function.options.level > OptLevel::O0 {
+        bypass_empty_blocks(function);
+    }
+    function.layout = match function.options.has(Flag::ReorderBlocks) && function.blocks.len() > 2 {
+        true => chained_order(function),
+        false => function.reverse_postorder(),
+    };
+}
+
+/// Allocation leaves blocks empty when it finds that an edge needs no moves.
+fn bypass_empty_blocks(function: &mut Function) {
+    for block in function.postorder() {
+        let data = &function[block];
+        if block == Block::ENTRY || !data.insns.is_empty() || function.code(data.terminator) != Code::Jump {
+            continue;
+        }
+        let (target, label) = (data.succs[0].block, data.label);
+        if target == block || (label.is_some() && function[target].label.is_some()) {
+            continue;
+        }
+        function[target].label = function[target].label.or(label);
+        while let Some(&edge) = function[block].preds.last() {
+            function.redirect_edge(edge.block, edge.index as usize, target);
+        }
+        function.remove_block(block);
+    }
+    function.remove_unreachable_blocks();
+}
+
+/// The block that is printed again in place of the jump that ends `block`. This gives each handler of an interpreter
+/// its own dispatch, without the edges that copies in the CFG would need.
+pub fn repeated_successor(function: &Function, block: Block) -> Option<Block> {
+    let (data, options) = (&function[block], &function.options);
+    if function.code(data.terminator) != Code::Jump || !options.has(Flag::ReorderBlocks) {
+        return None;
+    }
+    let target = &function[data.succs[0].block];
+    let limit = match flow(function, target.terminator)? {
+        Flow::Indirect | Flow::Leave
+            if options.for_size || data.frequency < COLD_FREQUENCY && function.labels.is_empty() =>
+        {
+            0
+        }
+        Flow::Indirect => MAX_REPEATED_DISPATCH,
+        Flow::Leave => MAX_REPEATED_RETURN,
+        _ => return None,
+    };
+    let mut insns = target.insns.iter().filter(|&&insn| function.code(insn) == Code::Machine);
+    let is_short = insns.clone().nth(limit).is_none();
+    (is_short && insns.all(|&insn| function.special(insn).is_none())).then_some(data.succs[0].block)
+}
+
+fn chained_order(function: &Function) -> Vec<Block> {
+    let dominators = Dominators::new(function);
+    let loops = Loops::new(function, &dominators);
+    let mut chains = Chains::new(function.blocks.len());
+    for (_, from, to) in fall_through_candidates(function, &dominators) {
+        chains.join(from, to);
+    }
+    // Each chain stands where its earliest block would.
+    let mut first_of = vec![Block::ENTRY; function.blocks.len()];
+    let mut is_warm = vec![false; function.blocks.len()];
+    for &first in loops.order.iter().filter(|&&block| chains.is_first(block)) {
+        for block in chains.blocks_from(first) {
+            first_of[block.index()] = first;
+        }
+        is_warm[first.index()] =
+            first == Block::ENTRY || chains.blocks_from(first).any(|block| !is_cold(function, &loops, block));
+    }
+    let mut is_placed = vec![false; function.blocks.len()];
+    let mut firsts: Vec<Block> = loops.order.iter().map(|block| first_of[block.index()]).collect();
+    firsts.retain(|first| !std::mem::replace(&mut is_placed[first.index()], true));
+    firsts.sort_by_key(|first| !is_warm[first.index()]);
+    firsts.into_iter().flat_map(|first| chains.blocks_from(first)).collect()
+}
+
+fn is_cold(function: &Function, loops: &Loops, block: Block) -> bool {
+    let scale = loops.innermost(block).map_or(1.0, |id| function[loops[id].header].frequency.min(1.0));
+    function[block].frequency < COLD_FREQUENCY * scale
+}
+
+/// The edges that could fall through, heaviest first.
+fn fall_through_candidates(function: &Function, dominators: &Dominators) -> Vec<(f32, Block, Block)> {
+    let mut edges = Vec::new();
+    for &from in &dominators.order {
+        let terminator = function[from].terminator;
+        let is_jump = function.code(terminator) == Code::Jump;
+        if !is_jump && flow(function, terminator) != Some(Flow::Branch) {
+            continue;
+        }
+        for (index, to) in function[from].succ_blocks().enumerate() {
+            let factor = match is_jump {
+                true if repeated_successor(function, from).is_some() => 0.5,
+                true => JUMP_BONUS,
+                false if dominators.dominates(to, from) => BACK_EDGE_PENALTY,
+                false => 1.0,
+            };
+            edges.push((function.edge_frequency(from, index) * factor, from, to));
+        }
+    }
+    edges.sort_by(|first, second| second.0.total_cmp(&first.0));
+    edges
+}
+
+struct Chains {
+    next: Vec<Option<Block>>,
+    has_previous: Vec<bool>,
+    /// For a block at one end of a chain, the block at the other.
+    other_end: Vec<Block>,
+}
+
+impl Chains {
+    fn new(count: usize) -> Self {
+        Self {
+            next: vec![None; count],
+            has_previous: vec![false; count],
+            other_end: (0..count).map(Block::new).collect(),
+        }
+    }
+
+    fn is_first(&self, block: Block) -> bool {
+        !self.has_previous[block.index()]
+    }
+
+    /// Puts `to` after `from`, if they end and start different chains.
+    fn join(&mut self, from: Block, to: Block) {
+        let (first, last) = (self.other_end[from.index()], self.other_end[to.index()]);
+        if self.next[from.index()].is_none() && self.is_first(to) && first != to {
+            (self.next[from.index()], self.has_previous[to.index()]) = (Some(to), true);
+            (self.other_end[first.index()], self.other_end[last.index()]) = (last, first);
+        }
+    }
+
+    fn blocks_from(&self, first: Block) -> impl Iterator<Item = Block> {
+        std::iter::successors(Some(first), |block| self.next[block.index()])
+    }
+}
