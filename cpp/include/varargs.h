@@ -1,0 +1,1 @@
+#error "rucc does not implement <varargs.h>; use <stdarg.h>"
