@@ -1,5 +1,6 @@
 //! The pass table. Each row gets a dump, a timer and a run of the verifier.
 
+use rucc_optimize::*;
 use rucc_options::{Flag, OptLevel};
 use rucc_rtl::{Function, Globals, Module};
 
@@ -14,6 +15,8 @@ pub struct Pass {
 pub enum When {
     Always,
     Optimizing,
+    /// Optimizing, and at -O0 after inlining, where constant arguments must still reach their uses.
+    Folding,
     /// Optimizing, with this `-f` switch on.
     With(Flag),
 }
@@ -22,9 +25,9 @@ pub enum When {
 pub enum Action {
     /// Sees one function. A run of these goes function by function, on threads.
     Function(fn(&mut Function, &Globals)),
-    /// Works on the function with this index, and may read the others. From here to the next module pass, the
-    /// functions are taken one at a time, callees first.
-    BottomUp(fn(&mut Module, usize)),
+    /// Takes the functions one at a time, callees first. The rows from here to the next module pass run on each
+    /// before it is offered to the inliner, and again after each round of inlining.
+    Inline,
     Module(fn(&mut Module)),
 }
 
@@ -32,7 +35,7 @@ impl When {
     pub fn holds(self, options: &rucc_options::FunctionOptions) -> bool {
         match self {
             Self::Always => true,
-            Self::Optimizing => options.level > OptLevel::O0,
+            Self::Optimizing | Self::Folding => options.level > OptLevel::O0,
             Self::With(flag) => options.level > OptLevel::O0 && options.has(flag),
         }
     }
@@ -42,9 +45,8 @@ const fn function(name: &'static str, when: When, run: fn(&mut Function, &Global
     Pass { name, when, action: Action::Function(run) }
 }
 
-/// The order in which `Action::BottomUp` takes the functions.
-pub fn callees_first(module: &Module) -> Vec<usize> {
-    (0..module.functions.len()).collect()
+const fn module(name: &'static str, when: When, run: fn(&mut Module)) -> Pass {
+    Pass { name, when, action: Action::Module(run) }
 }
 
 use When::*;
@@ -52,6 +54,13 @@ use When::*;
 pub static PIPELINE: &[Pass] = &[
     // Shows and checks what the expander made.
     function("expand", Always, |_, _| {}),
+    module("unreferenced1", Always, unit::remove_unreferenced),
+    Pass { name: "inline", when: Always, action: Action::Inline },
+    function("cleanup1", Folding, cleanup::run),
+    function("sra1", With(Flag::TreeSra), scalars::run),
+    function("dce1", Folding, dead_code::run),
+    module("unreferenced2", Always, unit::remove_unreferenced),
+    module("ipa-cp", With(Flag::IpaCp), unit::propagate_arguments),
     function("lower", Always, rucc_lower::lower),
     function("predict", Optimizing, rucc_rtl::frequency::predict),
     function("select", Always, rucc_x86::select),

@@ -1,12 +1,13 @@
 //! Takes a module through the pass table, and writes its assembly.
 
 use crate::dumps::Dumps;
-use crate::passes::{Action, PIPELINE, callees_first};
+use crate::passes::{Action, PIPELINE, When};
 use crate::threads;
 use crate::timers::Timers;
 use rucc_emit::UnitWriter;
-use rucc_options::Flag;
-use rucc_rtl::{Definition, Form, Function, Globals, Module};
+use rucc_optimize::unit::{Inliner, bottom_up_order};
+use rucc_options::{Flag, OptLevel};
+use rucc_rtl::{Form, Function, FunctionFlags, Globals, Module};
 use rucc_tokens::{Message, Places, Severity};
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -33,7 +34,7 @@ impl Runner<'_> {
                     let each = |function| self.function_passes(group.clone(), function, globals);
                     threads::for_each(module.functions.iter_mut(), size, each);
                 }
-                Action::BottomUp(_) => self.bottom_up(group.clone(), &mut module),
+                Action::Inline => self.bottom_up(group.clone(), &mut module),
                 Action::Module(run) if PIPELINE[start].when.holds(&module.globals.options.function) => {
                     self.timers.stage(PIPELINE[start].name, None, || run(&mut module));
                     module.functions.iter().for_each(|function| self.inspect(start, function, &module.globals));
@@ -44,35 +45,51 @@ impl Runner<'_> {
         }
     }
 
+    /// `passes` starts with the inliner's row.
     fn bottom_up(&self, passes: Range<usize>, module: &mut Module) {
-        for index in callees_first(module) {
-            for number in passes.clone() {
-                let (pass, function) = (&PIPELINE[number], &mut module.functions[index]);
-                match pass.action {
-                    Action::BottomUp(run) if pass.when.holds(&function.options) => {
-                        let name = module.globals.symbols[function.symbol].name.clone();
-                        self.timers.stage(pass.name, Some(&name), || run(module, index));
-                        self.inspect(number, &module.functions[index], &module.globals);
-                    }
-                    _ => self.function_passes(number..number + 1, function, &module.globals),
+        let name = PIPELINE[passes.start].name;
+        let (mut inliner, order) = self.timers.stage(name, None, || (Inliner::new(module), bottom_up_order(module)));
+        for index in order {
+            let symbol = module.globals.symbols[module.functions[index].symbol].name.clone();
+            for round in 0.. {
+                self.early_passes(passes.clone(), &mut module.functions[index], &module.globals, round > 0);
+                if !self.timers.stage(name, Some(&symbol), || inliner.inline_calls(module, index)) {
+                    break;
                 }
+                self.inspect(passes.start, &module.functions[index], &module.globals);
+            }
+            self.timers.stage(name, Some(&symbol), || inliner.finish(module, index));
+        }
+        inliner.close(module);
+    }
+
+    fn early_passes(&self, passes: Range<usize>, function: &mut Function, globals: &Globals, has_inlined: bool) {
+        let is_template =
+            function.flags.contains(FunctionFlags::ALWAYS_INLINE) && function.options.level == OptLevel::O0;
+        for number in passes {
+            let when = PIPELINE[number].when;
+            if is_template || when.holds(&function.options) || (has_inlined && matches!(when, When::Folding)) {
+                self.function_pass(number, function, globals);
             }
         }
     }
 
     fn function_passes(&self, passes: Range<usize>, function: &mut Function, globals: &Globals) {
         for number in passes {
-            let pass = &PIPELINE[number];
-            let Action::Function(run) = pass.action else { continue };
-            if !pass.when.holds(&function.options) || has_failed(function) {
-                continue;
+            if PIPELINE[number].when.holds(&function.options) {
+                self.function_pass(number, function, globals);
             }
-            let selected = (function.form == Form::Selected && is_checking(globals)).then(|| function.clone());
-            self.timers.stage(pass.name, Some(&globals.symbols[function.symbol].name), || run(function, globals));
-            self.inspect(number, function, globals);
-            if let Some(selected) = selected.filter(|_| function.form == Form::Allocated && !has_failed(function)) {
-                rucc_allocate::check(&selected, function).unwrap_or_else(|fault| panic!("bad allocation: {fault}"));
-            }
+        }
+    }
+
+    fn function_pass(&self, number: usize, function: &mut Function, globals: &Globals) {
+        let pass = &PIPELINE[number];
+        let (Action::Function(run), false) = (pass.action, has_failed(function)) else { return };
+        let selected = (function.form == Form::Selected && is_checking(globals)).then(|| function.clone());
+        self.timers.stage(pass.name, Some(&globals.symbols[function.symbol].name), || run(function, globals));
+        self.inspect(number, function, globals);
+        if let Some(selected) = selected.filter(|_| function.form == Form::Allocated && !has_failed(function)) {
+            rucc_allocate::check(&selected, function).unwrap_or_else(|fault| panic!("bad allocation: {fault}"));
         }
     }
 
@@ -89,9 +106,7 @@ impl Runner<'_> {
     }
 
     /// Runs the last passes, and writes each function as soon as those before it are written.
-    fn finish(&self, passes: Range<usize>, mut module: Module, output: &mut File) -> io::Result<Vec<Message>> {
-        let symbols = &module.globals.symbols;
-        module.functions.retain(|function| matches!(symbols[function.symbol].definition, Definition::Code));
+    fn finish(&self, passes: Range<usize>, module: Module, output: &mut File) -> io::Result<Vec<Message>> {
         let size = insn_count(&module);
         let globals = &*Box::leak(Box::new(module.globals));
         let writer = UnitWriter::new(globals, self.places);
@@ -113,14 +128,11 @@ impl Runner<'_> {
 
 /// The end of the run of passes that are scheduled together with the one at `start`.
 fn group_end(start: usize) -> usize {
-    let joins = |number: usize| {
-        matches!(
-            (PIPELINE[start].action, PIPELINE[number].action),
-            (Action::Function(_) | Action::BottomUp(_), Action::Function(_))
-                | (Action::BottomUp(_), Action::BottomUp(_))
-        )
-    };
-    (start + 1..PIPELINE.len()).find(|&number| !joins(number)).unwrap_or(PIPELINE.len())
+    if matches!(PIPELINE[start].action, Action::Module(_)) {
+        return start + 1;
+    }
+    let others = start + 1..PIPELINE.len();
+    others.clone().find(|&number| !matches!(PIPELINE[number].action, Action::Function(_))).unwrap_or(others.end)
 }
 
 fn insn_count(module: &Module) -> usize {
