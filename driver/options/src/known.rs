@@ -23,20 +23,21 @@ impl Names {
 pub const TUNING_FLAGS: Names = Names("\
     abi-version= aggressive-loop-optimizations align-jumps align-jumps= align-labels align-labels= allocation-dce \
     allow-parameterless-variadic-functions allow-store-data-races argument-alias argument-noalias \
-    argument-noalias-anything argument-noalias-global auto-inc-dec bit-tests branch-count-reg \
+    argument-noalias-anything argument-noalias-global auto-inc-dec bit-tests bounds-check branch-count-reg \
     branch-target-load-optimize branch-target-load-optimize2 btr-bb-exclusive caller-saves canonical-system-headers \
     check-data-deps check-new code-hoisting combine-stack-adjustments conserve-stack cprop-registers crossjumping \
     cse-follow-jumps cse-skip-blocks cx-fortran-rules dce debug-types-section defer-pop delayed-branch \
     delete-dead-exceptions devirtualize devirtualize-at-ltrans devirtualize-speculatively diagnostics-column-unit= \
     diagnostics-escape-format= diagnostics-minimum-margin-width= diagnostics-path-format= diagnostics-plain-output \
     diagnostics-show-caret diagnostics-show-cwe diagnostics-show-labels diagnostics-show-line-numbers \
-    diagnostics-show-location= diagnostics-show-option diagnostics-show-path-depths diagnostics-urls= dse \
-    dwarf2-cfi-asm early-inlining eliminate-dwarf2-dups eliminate-unused-debug-symbols eliminate-unused-debug-types \
-    emit-class-debug-always emit-struct-debug-baseonly emit-struct-debug-detailed= emit-struct-debug-reduced \
-    excess-precision= expensive-optimizations extended-identifiers fat-lto-objects finite-loops float-store \
-    force-addr forward-propagate fp-contract= fp-int-builtin-inexact function-cse gcse gcse-after-reload gcse-las \
-    gcse-lm gcse-sm gnu-unique graphite graphite-identity guess-branch-probability hoist-adjacent-loads ident \
-    if-conversion2 indirect-inlining inline-atomics inline-functions inline-functions-called-once inline-limit= \
+    diagnostics-show-location= diagnostics-show-option diagnostics-show-path-depths diagnostics-urls= disable-ipa-* \
+    disable-rtl-* disable-tree-* dse dwarf2-cfi-asm early-inlining eliminate-dwarf2-dups \
+    eliminate-unused-debug-symbols eliminate-unused-debug-types emit-class-debug-always emit-struct-debug-baseonly \
+    emit-struct-debug-detailed= emit-struct-debug-reduced enable-ipa-* enable-rtl-* enable-tree-* excess-precision= \
+    expensive-optimizations extended-identifiers fat-lto-objects finite-loops float-store force-addr \
+    forward-propagate fp-contract= fp-int-builtin-inexact function-cse gcse gcse-after-reload gcse-las gcse-lm \
+    gcse-sm gnu-unique graphite graphite-identity guess-branch-probability hoist-adjacent-loads ident if-conversion2 \
+    indirect-inlining inline-atomics inline-functions inline-functions-called-once inline-limit= \
     inline-small-functions ipa-bit-cp ipa-cp-alignment ipa-cp-clone ipa-icf ipa-icf-functions ipa-icf-variables \
     ipa-matrix-reorg ipa-modref ipa-profile ipa-pta ipa-ra ipa-reference ipa-reference-addressable ipa-sra \
     ipa-stack-alignment ipa-strict-aliasing ipa-struct-reorg ipa-vrp ira-algorithm= ira-hoist-pressure \
@@ -46,8 +47,8 @@ pub const TUNING_FLAGS: Names = Names("\
     loop-flatten loop-interchange loop-nest-optimize loop-optimize loop-parallelize-all loop-strip-mine \
     loop-unroll-and-jam lra-remat lto lto-compression-level= lto-odr-type-merging lto-partition= lto= \
     max-include-depth= merge-all-constants merge-constants merge-debug-strings message-length= modulo-sched \
-    modulo-sched-allow-regmoves move-loop-stores openmp-simd opt-info optimize-register-move optimize-strlen \
-    partial-inlining pch-deps pch-preprocess peel-loops peephole permitted-flt-eval-methods= predictive-commoning \
+    modulo-sched-allow-regmoves move-loop-stores openmp-simd optimize-register-move optimize-strlen partial-inlining \
+    pch-deps pch-preprocess peel-loops peephole permitted-flt-eval-methods= predictive-commoning \
     prefetch-loop-arrays printf-return-value random-seed random-seed= record-gcc-switches ree reg-struct-return \
     regmove rename-registers reorder-blocks-algorithm= reorder-blocks-and-partition reorder-functions report-bug \
     rerun-cse-after-loop rerun-loop-opt reschedule-modulo-scheduled-loops sched-critical-path-heuristic \
@@ -58,10 +59,10 @@ pub const TUNING_FLAGS: Names = Names("\
     sel-sched-pipelining sel-sched-pipelining-outer-loops sel-sched-reschedule-pipelined selective-scheduling \
     selective-scheduling2 show-column shrink-wrap-separate simd-cost-model= split-ivs-in-unroller split-loops \
     split-paths split-wide-types split-wide-types-early ssa-backprop ssa-phiopt stack-reuse= stdarg-opt \
-    store-merging strength-reduce strict-volatile-bitfields sync-libcalls tabstop= toplevel-reorder tracer \
-    track-macro-expansion track-macro-expansion= trampolines tree-bit-ccp tree-builtin-call-dce \
-    tree-coalesce-inlined-vars tree-coalesce-vars tree-copy-prop tree-copyrename tree-cselim tree-dominator-opts \
-    tree-forwprop tree-loop-distribute-patterns tree-loop-distribution tree-loop-if-convert \
+    store-merging strength-reduce strict-volatile-bitfields sync-libcalls tabstop= time-report-details \
+    toplevel-reorder tracer track-macro-expansion track-macro-expansion= trampolines tree-bit-ccp \
+    tree-builtin-call-dce tree-coalesce-inlined-vars tree-coalesce-vars tree-copy-prop tree-copyrename tree-cselim \
+    tree-dominator-opts tree-forwprop tree-loop-distribute-patterns tree-loop-distribution tree-loop-if-convert \
     tree-loop-if-convert-stores tree-loop-im tree-loop-ivcanon tree-loop-linear tree-loop-optimize \
     tree-loop-vectorize tree-lrs tree-parallelize-loops= tree-partial-pre tree-phiprop tree-pta tree-reassoc \
     tree-salias tree-scev-cprop tree-slp-vectorize tree-slsr tree-store-ccp tree-store-copy-prop \
@@ -78,10 +79,10 @@ pub const UNSUPPORTED_FLAGS: Names = Names("\
     cond-mismatch debug-cpp diagnostics-format= diagnostics-generate-patch diagnostics-parseable-fixits \
     directives-only dump-* exec-charset= fixed-* gimple gnu-tm harden-compares harden-conditional-branches \
     inhibit-size-directive input-charset= instrument-functions-exclude-* keep-static-functions leading-underscore \
-    live-patching* non-call-exceptions offload* openacc* openmp patchable-function-entry= pcc-struct-return \
-    plan9-extensions plugin* profile* sanitize* save-optimization-record single-precision-constant split-stack \
-    sso-struct= stack-check stack-check= stack-limit* stack-usage test-coverage trivial-auto-var-init= \
-    wide-exec-charset= zero-call-used-regs=");
+    live-patching* lto-report* mem-report* non-call-exceptions offload* openacc* openmp opt-info* \
+    patchable-function-entry= pcc-struct-return plan9-extensions plugin* profile* sanitize* save-optimization-record \
+    single-precision-constant split-stack sso-struct= stack-check stack-check= stack-limit* stack-usage \
+    test-coverage trivial-auto-var-init= wide-exec-charset= zero-call-used-regs=");
 
 /// Values of the options above that ask for what rucc does anyway.
 #[rustfmt::skip]
@@ -101,19 +102,20 @@ pub const CXX_FLAGS: Names = Names("\
 /// `-m` options that only tune code, or that restate the default.
 #[rustfmt::skip]
 pub const TUNING_MACHINE_OPTIONS: Names = Names("\
-    64 80387 128bit-long-double abi=sysv address-mode=long align-data= align-double align-functions= align-jumps= \
-    align-loops= asm=att branch-cost= cmodel=small cpu= fp-ret-in-387 fpmath=sse function-return=keep fxsr glibc \
-    hard-float harden-sls=none ieee-fp indirect-branch=keep large-data-threshold= long-double-80 memcpy-strategy= \
-    memset-strategy= move-max= pc80 prefer-vector-width= preferred-stack-boundary=4 recip= sahf \
-    stack-protector-guard=tls store-max= stringop-strategy= tls-dialect= tls-direct-seg-refs tune-ctrl= \
-    no-ms-bitfields no-mmx no-fxsr no-sahf no-stackrealign");
+    128bit-long-double 64 80387 abi=sysv address-mode=long align-data= align-double align-functions= align-jumps= \
+    align-loops= asm=att branch-cost= cmodel=small cpu= direct-extern-access fp-ret-in-387 fpmath=sse \
+    function-return=keep fxsr glibc hard-float harden-sls=none ieee-fp indirect-branch=keep large-data-threshold= \
+    long-double-80 memcpy-strategy= memset-strategy= move-max= no-fxsr no-mmx no-ms-bitfields no-sahf \
+    no-stackrealign pc80 prefer-vector-width= preferred-stack-boundary=4 recip= sahf stack-protector-guard=tls \
+    store-max= stringop-strategy= tls-dialect= tls-direct-seg-refs tune-ctrl=");
 
 /// `-m` options that only tune code, whichever way they are set.
 #[rustfmt::skip]
 pub const TUNING_MACHINE_SWITCHES: Names = Names("\
     8bit-idiv accumulate-outgoing-args align-stringops avx256-split-unaligned-load avx256-split-unaligned-store \
-    fancy-math-387 fused-madd inline-all-stringops inline-stringops-dynamically omit-leaf-frame-pointer \
-    prefer-avx128 push-args recip stv vzeroupper");
+    call-ms2sysv-xlogues dispatch-scheduler fancy-math-387 fused-madd inline-all-stringops \
+    inline-stringops-dynamically omit-leaf-frame-pointer prefer-avx128 push-args recip relax-cmpxchg-loop stv \
+    vzeroupper");
 
 /// Instruction set extensions that are not implemented. Their `-mno-` forms are accepted.
 #[rustfmt::skip]
