@@ -1,0 +1,17 @@
+cmake_minimum_required(VERSION 3.20)
+project(wordcount C)
+
+include(CheckCCompilerFlag)
+include(CheckSymbolExists)
+check_c_compiler_flag(-fstack-protector-strong HAS_PROTECTOR)
+check_c_compiler_flag(-fmade-up HAS_MADE_UP)
+check_symbol_exists(strdup string.h HAS_STRDUP)
+find_library(MATH m REQUIRED)
+if(NOT CMAKE_C_COMPILER_ID STREQUAL "GNU" OR NOT HAS_PROTECTOR OR HAS_MADE_UP OR NOT HAS_STRDUP)
+    message(FATAL_ERROR "a probe got the wrong answer")
+endif()
+
+add_library(words SHARED src/table.c src/words.c)
+target_include_directories(words PUBLIC include)
+add_executable(wordcount src/main.c)
+target_link_libraries(wordcount words)
