@@ -1,7 +1,9 @@
 /* Characteristics of integer types (C23 7.10), with the C library's POSIX limits. */
 
-/* glibc's <limits.h> looks for the compiler's unless this guard is defined. */
-#ifndef _GCC_LIMITS_H_
+#ifndef _RUCC_LIMITS_H
+#define _RUCC_LIMITS_H
+
+/* glibc's <limits.h> looks for the compiler's unless this is defined. */
 #define _GCC_LIMITS_H_
 
 #if !defined _LIBC_LIMITS_H_ && __has_include_next(<limits.h>)

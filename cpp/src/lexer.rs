@@ -21,7 +21,7 @@ pub struct Cursor {
     line_start: u32,
     pub unit_line: u32,
     /// What has been passed over since the last token.
-    flags: Flags,
+    pub flags: Flags,
 }
 
 impl Cursor {

@@ -56,6 +56,13 @@ pub struct Piece {
     pub pastes: bool,
 }
 
+impl Piece {
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        matches!(self.role, Role::Itself) && !self.pastes
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Definition {
     pub is_function_like: bool,

@@ -15,6 +15,8 @@ bitflags::bitflags! {
         const COMMENT = 16;
         /// On an `Eof`: not an end of input, but the place where the named macro's expansion ends.
         const END_OF_MACRO = 32;
+        /// The preprocessor made the spelling, so it is not what stands at the token's place.
+        const MADE = 64;
     }
 }
 
@@ -56,7 +58,7 @@ impl Token {
     /// Another token in the same place.
     #[inline]
     pub fn replaced(self, kind: TokenKind, name: Name) -> Self {
-        Self { kind, name, flags: self.flags & Flags::LEADING, ..self }
+        Self { kind, name, flags: self.flags & Flags::LEADING | Flags::MADE, ..self }
     }
 
     /// A punctuator or an `Eof` in the same place.

@@ -100,7 +100,9 @@ impl Printer {
         use TokenKind::*;
         let (left_spelling, right_spelling) = (names.bytes(left.name), names.bytes(right.name));
         let is_solitary = |kind| matches!(kind, LeftParen | RightParen | Comma | Semicolon);
-        let were_adjacent = (left.unit_line, left.origin) == (right.unit_line, right.origin)
+        let were_adjacent = !left.has(Flags::MADE)
+            && !right.has(Flags::MADE)
+            && (left.unit_line, left.origin) == (right.unit_line, right.origin)
             && usize::from(left.column) + left_spelling.len() == usize::from(right.column);
         if were_adjacent || is_solitary(left.kind) || is_solitary(right.kind) {
             return false;

@@ -65,6 +65,9 @@ impl Preprocessor<'_> {
             word::IF | word::ELIF => self.if_condition(directive),
             word::ELSE => true,
             name => {
+                if matches!(name, word::ELIFDEF | word::ELIFNDEF) && self.options.standard < Standard::C23 {
+                    self.pedantic(directive, format!("#{} before C2X is a GCC extension", self.text(directive)));
+                }
                 let Some(tested) = self.macro_name(directive) else { return false };
                 let next = self.lex_unchecked();
                 self.expect_line_end(directive, next);
@@ -110,12 +113,6 @@ impl Preprocessor<'_> {
         if checks_line && directive.name == word::ELSE {
             let next = self.lex_unchecked();
             self.expect_line_end(directive, next);
-        }
-        if checks_line
-            && matches!(directive.name, word::ELIFDEF | word::ELIFNDEF)
-            && self.options.standard < Standard::C23
-        {
-            self.pedantic(directive, format!("#{} before C2X is a GCC extension", self.text(directive)));
         }
     }
 

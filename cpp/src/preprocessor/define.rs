@@ -158,7 +158,7 @@ impl Preprocessor<'_> {
             Body { definition, start, latest: start, paste: None, in_optional: false, checks_names },
         )?;
         let pieces = &self.macros.pieces[start..];
-        definition.is_plain = pieces.iter().all(|piece| piece.role == Role::Itself && !piece.pastes);
+        definition.is_plain = pieces.iter().all(Piece::is_plain);
         definition.body = Span::new(start, self.macros.pieces.len());
         Some(definition)
     }

@@ -73,7 +73,7 @@ impl Preprocessor<'_> {
                 self.number(value)
             }
         };
-        self.pending.push(Token { kind, name, flags: Flags::empty(), ..at });
+        self.pending.push(Token { kind, name, flags: Flags::MADE, ..at });
         true
     }
 

@@ -4,7 +4,7 @@
 //! marker is popped. An argument is expanded by pushing it above an `Eof`, which only its pusher removes.
 
 use super::Preprocessor;
-use crate::macros::{Definition, Form, MacroId, Span};
+use crate::macros::{Definition, Form, MacroId, Role, Span};
 use crate::token::{Flags, Token};
 use rucc_options::Standard;
 use rucc_tokens::{Expansion, Origin, Severity, Spot, TokenKind};
@@ -20,7 +20,14 @@ const MOST_NESTED_TOKENS: usize = 1 << 23;
 #[derive(Clone, Copy)]
 pub struct Argument {
     pub written: Span,
-    pub expanded: Option<Span>,
+    pub expanded: Option<Expanded>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Expanded {
+    pub tokens: Span,
+    /// White space came before a last macro that expanded to nothing.
+    pub ends_with_space: bool,
 }
 
 pub struct Call {
@@ -31,14 +38,33 @@ pub struct Call {
     pub omits_variable_arguments: bool,
 }
 
-impl Preprocessor<'_> {
+impl Call {
     #[inline]
+    pub fn expanded(&self, number: usize) -> Expanded {
+        self.arguments[number].expanded.unwrap_or_default()
+    }
+
+    /// What `__VA_OPT__` asks.
+    pub fn has_variable_arguments(&self) -> bool {
+        !self.expanded(self.arguments.len() - 1).tokens.is_empty()
+    }
+}
+
+impl Preprocessor<'_> {
+    #[inline(always)]
     pub(super) fn next_unexpanded(&mut self) -> Token {
+        match self.pending.pop_if(|token| !token.is(TokenKind::Eof)) {
+            Some(token) => token,
+            None => self.next_past_markers(),
+        }
+    }
+
+    #[inline(never)]
+    fn next_past_markers(&mut self) -> Token {
         match self.peek_pending() {
+            Some(end) if end.is(TokenKind::Eof) => end,
             Some(token) => {
-                if !token.is(TokenKind::Eof) {
-                    self.pending.pop();
-                }
+                self.pending.pop();
                 token
             }
             None => self.next_from_source(),
@@ -55,15 +81,29 @@ impl Preprocessor<'_> {
             }
             self.macros.symbol_mut(token.name).is_active = false;
             self.pending.pop();
+            if token.has(Flags::SPACE) {
+                self.put_space_before_next();
+            }
         }
     }
 
-    #[inline]
+    fn put_space_before_next(&mut self) {
+        match self.pending.last_mut() {
+            Some(next) => next.flags |= Flags::SPACE,
+            None => self.lexer.cursor.flags |= Flags::SPACE,
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn next_expanded(&mut self) -> Token {
-        let mut leading = Flags::empty();
+        let token = self.next_unexpanded();
+        if self.macros.get(token.name).is_none() { token } else { self.expand_from(token) }
+    }
+
+    /// The first token that remains once `token`, and what it turns into, have been expanded.
+    #[inline(never)]
+    fn expand_from(&mut self, mut token: Token) -> Token {
         loop {
-            let mut token = self.next_unexpanded();
-            token.flags |= leading;
             let symbol = self.macros.symbol(token.name);
             let Some(id) = symbol.meaning else { return token };
             if symbol.is_active {
@@ -72,12 +112,13 @@ impl Preprocessor<'_> {
             if token.has(Flags::NO_EXPAND) || !self.expand(token, id) {
                 return token;
             }
-            leading = token.flags & Flags::LEADING;
+            let leading = token.flags & Flags::LEADING;
+            token = self.next_unexpanded();
+            token.flags |= leading;
         }
     }
 
     /// Replaces the call that `name` starts by its expansion. Returns false if the name is to stand as it is.
-    #[inline(never)]
     fn expand(&mut self, name: Token, id: MacroId) -> bool {
         let is_outermost = name.origin == Origin::SOURCE && self.pending.is_empty();
         let definition = match self.form(id) {
@@ -103,7 +144,8 @@ impl Preprocessor<'_> {
         }
         let arguments_outside = self.arguments.len();
         self.enter_call(name);
-        let is_well_formed = self.collect_arguments(name, &mut call) && self.check_argument_count(name, id, &mut call);
+        let closer = self.collect_arguments(name, &mut call);
+        let is_well_formed = closer.is_some_and(|closer| self.check_argument_count(closer, id, &mut call));
         if is_well_formed {
             self.expand_arguments(&mut call);
             self.push_expansion(name, &call);
@@ -128,8 +170,8 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// Reads from the `(` to its `)`.
-    fn collect_arguments(&mut self, name: Token, call: &mut Call) -> bool {
+    /// Reads from the `(` to its `)`, which it returns.
+    fn collect_arguments(&mut self, name: Token, call: &mut Call) -> Option<Token> {
         let variadic_number = call.definition.is_variadic.then(|| call.definition.parameters.len() - 1);
         self.next_unexpanded();
         let (mut start, mut depth) = (self.arguments.len(), 0u32);
@@ -143,15 +185,15 @@ impl Preprocessor<'_> {
                 TokenKind::RightParen | TokenKind::Comma => {
                     call.arguments.push(Argument { written: Span::new(start, self.arguments.len()), expanded: None });
                     if token.is(TokenKind::RightParen) {
-                        return true;
+                        return Some(token);
                     }
                     start = self.arguments.len();
                     continue;
                 }
                 TokenKind::Stray if token.has(Flags::COMMENT) => continue,
                 TokenKind::Eof => {
-                    self.error(name, format!("unterminated argument list invoking macro \"{}\"", self.text(name)));
-                    return false;
+                    let text = format!("unterminated argument list invoking macro \"{}\"", self.text(name));
+                    return self.fail(name, text);
                 }
                 _ => {}
             }
@@ -162,12 +204,12 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn check_argument_count(&mut self, name: Token, id: MacroId, call: &mut Call) -> bool {
+    fn check_argument_count(&mut self, closer: Token, id: MacroId, call: &mut Call) -> bool {
         let (wanted, given) = (call.definition.parameters.len(), call.arguments.len());
         let is_empty = given == 1 && call.arguments[0].written.is_empty();
         if call.definition.is_variadic && given + 1 == wanted {
-            if self.options.standard < Standard::C23 && self.is_pedantic() && self.is_users(id) {
-                self.pedantic(name, "ISO C99 requires at least one argument for the \"...\" in a variadic macro");
+            if self.options.standard < Standard::C23 && !self.options.gnu && self.is_users(id) {
+                self.pedantic(closer, "ISO C99 requires at least one argument for the \"...\" in a variadic macro");
             }
             call.arguments.push(Argument { written: Span::default(), expanded: None });
             call.omits_variable_arguments = true;
@@ -175,26 +217,31 @@ impl Preprocessor<'_> {
         }
         if given == wanted || wanted == 0 && is_empty {
             call.omits_variable_arguments = is_empty && self.options.gnu;
-            if self.options.standard < Standard::C99 {
-                self.fault_empty_arguments(name, id, &call.arguments[..wanted]);
+            if self.options.standard < Standard::C99 && closer.origin == Origin::SOURCE {
+                self.fault_empty_arguments(closer, id, call);
             }
             return true;
         }
+        let name = self.macros[id].name;
         let quoted = format!("macro \"{}\"", self.text(name));
         let text = match given < wanted {
             true => format!("{quoted} requires {wanted} arguments, but only {given} given"),
             false => format!("{quoted} passed {given} arguments, but takes just {wanted}"),
         };
-        self.report_with_note(Severity::Error, name, text, (self.macros[id].name, format!("{quoted} defined here")));
+        self.report_with_note(Severity::Error, closer, text, (name, format!("{quoted} defined here")));
         false
     }
 
-    fn fault_empty_arguments(&mut self, name: Token, id: MacroId, arguments: &[Argument]) {
-        if let Some(index) = arguments.iter().position(|argument| argument.written.is_empty())
+    fn fault_empty_arguments(&mut self, closer: Token, id: MacroId, call: &Call) {
+        let mut used = self.macros.pieces[call.definition.body.range()].iter().filter_map(|piece| match piece.role {
+            Role::Expanded(number) | Role::Unexpanded(number) => Some(usize::from(number)),
+            _ => None,
+        });
+        if let Some(index) = used.find(|&index| call.arguments[index].written.is_empty())
             && self.is_users(id)
         {
-            let call = format!("invoking macro {} argument {}", self.text(name), index + 1);
-            self.pedantic(name, format!("{call}: empty macro arguments are undefined in ISO C90"));
+            let call = format!("invoking macro {} argument {}", self.text(self.macros[id].name), index + 1);
+            self.pedantic(closer, format!("{call}: empty macro arguments are undefined in ISO C90"));
         }
     }
 
@@ -203,17 +250,23 @@ impl Preprocessor<'_> {
     }
 
     /// Expands some of `arguments` on their own. The result is in `arguments` too.
-    pub(super) fn expand_span(&mut self, span: Span) -> Span {
+    pub(super) fn expand_span(&mut self, span: Span) -> Expanded {
         let tokens = &self.arguments[span.range()];
-        let Some(first_macro) = tokens.iter().find(|token| self.macros.get(token.name).is_some()) else { return span };
-        self.pending.push(first_macro.replaced_by(TokenKind::Eof));
-        self.pending.extend(tokens.iter().rev());
+        let Some(first_macro) = tokens.iter().position(|token| self.macros.get(token.name).is_some()) else {
+            return Expanded { tokens: span, ends_with_space: false };
+        };
+        self.pending.push(tokens[first_macro].replaced_by(TokenKind::Eof));
+        self.pending.extend(tokens[first_macro..].iter().rev());
         let start = self.arguments.len();
+        self.arguments.extend_from_within(span.range().start..span.range().start + first_macro);
         loop {
             let token = self.next_expanded();
             if token.is(TokenKind::Eof) {
                 self.pending.pop();
-                return Span::new(start, self.arguments.len());
+                return Expanded {
+                    tokens: Span::new(start, self.arguments.len()),
+                    ends_with_space: token.has(Flags::SPACE),
+                };
             }
             self.arguments.push(token);
         }
@@ -223,7 +276,7 @@ impl Preprocessor<'_> {
         let start = self.arguments.len();
         self.arguments.extend_from_slice(tokens);
         let expanded = self.expand_span(Span::new(start, self.arguments.len()));
-        let tokens = self.arguments[expanded.range()].to_vec();
+        let tokens = self.arguments[expanded.tokens.range()].to_vec();
         self.arguments.truncate(start);
         tokens
     }

@@ -140,7 +140,8 @@ impl Preprocessor<'_> {
             );
         }
         let Some(found) = self.require_header(header, directive) else { return };
-        if self.search[found.file].guard.is_some_and(|guard| self.macros.test(guard)) {
+        let is_import = directive == word::IMPORT;
+        if !is_import && self.search[found.file].guard.is_some_and(|guard| self.macros.test(guard)) {
             return;
         }
         let text =
@@ -149,7 +150,7 @@ impl Preprocessor<'_> {
             return;
         }
         let was_entered = std::mem::replace(&mut self.search[found.file].was_entered, true);
-        if directive == word::IMPORT {
+        if is_import {
             self.search.mark_once_only(found.file);
             if was_entered {
                 return;

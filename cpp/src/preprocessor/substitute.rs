@@ -25,7 +25,7 @@ impl Preprocessor<'_> {
 
     fn expanded_argument(&mut self, call: &mut Call, number: usize) -> Span {
         let argument = &mut call.arguments[number];
-        *argument.expanded.get_or_insert_with(|| self.expand_span(argument.written))
+        argument.expanded.get_or_insert_with(|| self.expand_span(argument.written)).tokens
     }
 
     /// Makes the expansion the next thing to be read.
@@ -42,13 +42,14 @@ impl Preprocessor<'_> {
             self.pending.extend(pieces.map(|piece| Token { origin: call.origin, ..piece.token }));
         } else {
             let start = self.pending.len();
-            self.substitute(body.range(), call);
+            let space = self.substitute(body.range(), call);
+            self.pending[start - 1].flags |= space;
             self.pending[start..].reverse();
         }
     }
 
-    /// Appends the replacement of the pieces to `pending`, first token first.
-    fn substitute(&mut self, mut indices: Range<usize>, call: &Call) {
+    /// Appends the replacement of the pieces to `pending`, first token first. Returns the white space left at its end.
+    fn substitute(&mut self, mut indices: Range<usize>, call: &Call) -> Flags {
         // Where the operands that `##` has joined so far start; they may be empty.
         let mut joined_start = self.pending.len();
         let mut is_pasting = false;
@@ -57,14 +58,18 @@ impl Preprocessor<'_> {
         while let Some(index) = indices.next() {
             let piece = self.macros.pieces[index];
             let start = self.pending.len();
+            if piece.is_plain() && !is_pasting {
+                let flags = piece.token.flags | std::mem::replace(&mut space, Flags::empty());
+                self.pending.push(Token { flags, origin: call.origin, ..piece.token });
+                continue;
+            }
             if !is_pasting {
                 joined_start = start;
                 space |= piece.token.flags & Flags::SPACE;
             }
+            let is_gnu_comma = piece.pastes && self.is_comma_before_variable_arguments(index, call);
             if let Role::Optional { length, stringified } = piece.role {
-                let is_present =
-                    call.arguments.last().and_then(|last| last.expanded).is_some_and(|span| !span.is_empty());
-                let contents = index + 1..index + 1 + if is_present { length.into() } else { 0 };
+                let contents = index + 1..index + 1 + if call.has_variable_arguments() { length.into() } else { 0 };
                 if !stringified && !contents.is_empty() {
                     continue;
                 }
@@ -72,42 +77,41 @@ impl Preprocessor<'_> {
                 if stringified {
                     self.append_stringified_contents(piece, contents, call);
                 }
-            } else if is_pasting && self.is_comma_before_variable_arguments(index, call) {
-                if call.omits_variable_arguments {
-                    self.pending.pop();
-                }
-                self.append_piece(piece, call);
-                is_pasting = piece.pastes;
-                continue;
-            } else {
+            } else if !(is_gnu_comma && call.omits_variable_arguments) {
                 self.append_piece(piece, call);
             }
-            if let Some(first) = self.pending.get_mut(start) {
-                if start > joined_start {
-                    self.paste(start);
-                } else {
-                    first.flags = (first.flags - Flags::SPACE) | std::mem::replace(&mut space, Flags::empty());
+            match self.pending.get_mut(start) {
+                Some(_) if start > joined_start => self.paste(start),
+                Some(first) => {
+                    first.flags = (first.flags - Flags::SPACE) | std::mem::replace(&mut space, Flags::empty())
                 }
+                None => {}
             }
             is_pasting = piece.pastes;
+            if is_gnu_comma && let Some(arguments) = indices.next().map(|index| self.macros.pieces[index]) {
+                (joined_start, is_pasting) = (self.pending.len(), arguments.pastes);
+                self.append_piece(arguments, call);
+            } else if matches!(piece.role, Role::Expanded(number) if call.expanded(number.into()).ends_with_space) {
+                space = Flags::SPACE;
+            }
         }
+        space
     }
 
-    /// The GNU idiom `, ## __VA_ARGS__`, in which nothing is pasted.
+    /// Whether the piece before a `##` starts the GNU idiom `, ## __VA_ARGS__`, in which nothing is pasted.
     fn is_comma_before_variable_arguments(&self, index: usize, call: &Call) -> bool {
-        let (comma, piece) = (&self.macros.pieces[index - 1], &self.macros.pieces[index]);
+        let (piece, next) = (&self.macros.pieces[index], &self.macros.pieces[index + 1]);
         call.definition.is_variadic
-            && comma.token.is(TokenKind::Comma)
-            && self.pending.last().is_some_and(|last| last.is(TokenKind::Comma))
-            && matches!(piece.role, Role::Unexpanded(number) if usize::from(number) + 1 == call.arguments.len())
+            && piece.token.is(TokenKind::Comma)
+            && matches!(next.role, Role::Unexpanded(number) if usize::from(number) + 1 == call.arguments.len())
     }
 
-    #[inline]
+    #[inline(always)]
     fn append_piece(&mut self, piece: Piece, call: &Call) {
         let token = Token { origin: call.origin, ..piece.token };
         let argument = |number: u16| call.arguments[usize::from(number)];
         let span = match piece.role {
-            Role::Expanded(number) => argument(number).expanded.unwrap_or_default(),
+            Role::Expanded(number) => call.expanded(number.into()).tokens,
             Role::Unexpanded(number) => argument(number).written,
             Role::Stringified(number) => {
                 let is_whole =
