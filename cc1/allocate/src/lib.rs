@@ -1,12 +1,26 @@
 //! Register allocation: from selected RTL to allocated RTL.
+//!
+//! It knows no opcodes, only constraints. It adds nothing but `copy` instructions and repeats of rematerializable ones,
+//! neither of which touches the flags, and blocks to hold them on critical edges. Spill slots are new `Function::slots`.
 
-use rucc_rtl::Function;
+mod check;
+mod edges;
+mod moves;
+mod one_pass;
+mod program;
 
-pub fn allocate(_function: &mut Function) {
-    unimplemented!()
-}
+pub use check::check;
 
-/// Checks, independently of how it was made, that `allocated` computes what `selected` does.
-pub fn check(_selected: &Function, _allocated: &Function) -> Result<(), String> {
-    unimplemented!()
+use rucc_rtl::{Form, Function};
+use rucc_tokens::{Message, Severity};
+
+/// An asm whose constraints cannot be met leaves an error in the function's messages.
+pub fn allocate(function: &mut Function) {
+    match one_pass::allocate(function) {
+        Ok(()) => function.form = Form::Allocated,
+        Err(insn) => {
+            let text = "'asm' operand has impossible constraints";
+            function.messages.push(Message::new(Severity::Error, function.loc_of(insn), text));
+        }
+    }
 }
