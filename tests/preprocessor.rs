@@ -135,6 +135,7 @@ fn follows_the_dialect() {
 
 #[test]
 fn computes_dynamic_macros() {
+    expands("#line 0\n__LINE__\n__LINE__", "0 1");
     expands("__COUNTER__ __COUNTER__ __DATE__ __TIME__", r#"0 1 "Jan 2 1970" "00:00:00""#);
     expands("#line 70 \"a/b\\\\c\"\n__LINE__ __FILE__ __FILE_NAME__ __BASE_FILE__", r#"70 "a/b\\c" "b\\c" "main.c""#);
 }

@@ -64,15 +64,20 @@
 #define bit_AVX512BITALG (1 << 12)
 #define bit_AVX512VPOPCNTDQ (1 << 14)
 #define bit_RDPID (1 << 22)
+#define bit_KL (1 << 23)
 #define bit_CLDEMOTE (1 << 25)
 #define bit_MOVDIRI (1 << 27)
 #define bit_MOVDIR64B (1 << 28)
+#define bit_ENQCMD (1 << 29)
 
 /* Leaf 7, %edx. */
 #define bit_AVX5124VNNIW (1 << 2)
 #define bit_AVX5124FMAPS (1 << 3)
+#define bit_UINTR (1 << 5)
 #define bit_AVX512VP2INTERSECT (1 << 8)
 #define bit_SERIALIZE (1 << 14)
+#define bit_TSXLDTRK (1 << 16)
+#define bit_PCONFIG (1 << 18)
 #define bit_IBT (1 << 20)
 #define bit_AMX_BF16 (1 << 22)
 #define bit_AVX512FP16 (1 << 23)
@@ -82,6 +87,7 @@
 /* Leaf 7, subleaf 1, %eax. */
 #define bit_AVXVNNI (1 << 4)
 #define bit_AVX512BF16 (1 << 5)
+#define bit_HRESET (1 << 22)
 
 /* Leaf 13, subleaf 1, %eax. */
 #define bit_XSAVEOPT (1 << 0)

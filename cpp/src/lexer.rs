@@ -141,8 +141,14 @@ impl Lexer {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn token(&mut self, names: &mut Names) -> Token {
+        self.inlined_token(names)
+    }
+
+    /// `token`, for the one loop that most tokens go through.
+    #[inline(always)]
+    pub fn inlined_token(&mut self, names: &mut Names) -> Token {
         let first = self.skip_blanks();
         let Cursor { text, position: start, unit_line, flags, .. } = self.cursor;
         let column = self.cursor.column(start);
@@ -154,6 +160,9 @@ impl Lexer {
                 self.cursor.position = end;
                 return token(TokenKind::Identifier, names.intern(&text[start..end]));
             }
+        } else if let Some(kind) = scan::solitary_punctuator(first) {
+            self.cursor.position += 1;
+            return token(kind, name_of(kind));
         } else if first == b'\n' {
             return token(TokenKind::Eof, name_of(TokenKind::Eof));
         } else if first == b'/'
@@ -162,18 +171,24 @@ impl Lexer {
         {
             return Token { flags: flags | Flags::COMMENT, ..token(TokenKind::Stray, name) };
         }
+        let (kind, name) = self.scanned_token(names);
+        token(kind, name)
+    }
+
+    #[inline(never)]
+    fn scanned_token(&mut self, names: &mut Names) -> (TokenKind, Name) {
+        let Cursor { text, position: start, .. } = self.cursor;
         let (lexeme, end) = scan::scan(text, start, &self.dialect);
-        let near_backslash = text[end] == b'\\' || text[end + 1] == b'\\';
-        let (kind, name) = match lexeme {
-            Lexeme::Punctuator(kind) if !near_backslash && kind != TokenKind::Question => {
+        let is_near_backslash = text[end] == b'\\' || text[end + 1] == b'\\';
+        match lexeme {
+            Lexeme::Punctuator(kind) if !is_near_backslash && kind != TokenKind::Question => {
                 self.cursor.position = end;
                 (kind, name_of(kind))
             }
             Lexeme::RawString => self.accept(lexeme, &text[start..end], end, names),
-            _ if near_backslash || lexeme == Lexeme::Unterminated => self.spliced_token(names),
+            _ if is_near_backslash || lexeme == Lexeme::Unterminated => self.spliced_token(names),
             _ => self.accept(lexeme, &text[start..end], end, names),
-        };
-        token(kind, name)
+        }
     }
 
     /// Scans a copy of the line without its splices, copying more until the token is sure to be whole.

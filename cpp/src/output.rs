@@ -42,7 +42,7 @@ impl Output {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn token(&mut self, token: Token, names: &Names, places: &Places) -> io::Result<()> {
         match self {
             Self::Stream(writer) => {

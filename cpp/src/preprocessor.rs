@@ -119,10 +119,11 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The next token of the file, once any directives before it have been carried out.
-    #[inline]
+    #[inline(always)]
     fn next_from_source(&mut self) -> Token {
         loop {
-            let token = self.lex();
+            let token = self.lexer.inlined_token(&mut self.names);
+            self.check(token);
             if !(token.is(TokenKind::Hash) && token.has(Flags::LINE_START)) {
                 if !token.is(TokenKind::Eof) {
                     self.guard = Guard::RuledOut;
@@ -136,13 +137,20 @@ impl<'a> Preprocessor<'a> {
     }
 
     /// The next token of the lexer, checked for what may not be written.
-    #[inline]
     fn lex(&mut self) -> Token {
-        let token = self.lex_unchecked();
+        let token = self.lexer.token(&mut self.names);
+        self.check(token);
+        token
+    }
+
+    #[inline(always)]
+    fn check(&mut self, token: Token) {
+        if !self.lexer.problems.is_empty() {
+            self.report_lexer_problems();
+        }
         if self.has_poison || token.name == word::VA_ARGS || token.name == word::VA_OPT {
             self.check_name(token);
         }
-        token
     }
 
     #[inline]

@@ -74,8 +74,25 @@ pub fn word_end(text: &[u8], mut position: usize) -> usize {
     position
 }
 
+/// The punctuator that `byte` is, if it never starts a longer one.
+#[inline(always)]
+pub fn solitary_punctuator(byte: u8) -> Option<TokenKind> {
+    use TokenKind::*;
+    Some(match byte {
+        b'(' => LeftParen,
+        b')' => RightParen,
+        b'[' => LeftBracket,
+        b']' => RightBracket,
+        b'{' => LeftBrace,
+        b'}' => RightBrace,
+        b',' => Comma,
+        b';' => Semicolon,
+        b'~' => Tilde,
+        _ => return None,
+    })
+}
+
 /// The token at `start`, and where it ends.
-#[inline]
 pub fn scan(text: &[u8], start: usize, dialect: &Dialect) -> (Lexeme, usize) {
     match text[start] {
         b'0'..=b'9' => number(text, start, dialect),
@@ -89,20 +106,11 @@ pub fn scan(text: &[u8], start: usize, dialect: &Dialect) -> (Lexeme, usize) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn punctuator(text: &[u8], dialect: &Dialect) -> (Lexeme, usize) {
     use TokenKind::*;
     let (kind, length) = match text {
-        [b'(', ..] => (LeftParen, 1),
-        [b')', ..] => (RightParen, 1),
-        [b'[', ..] => (LeftBracket, 1),
-        [b']', ..] => (RightBracket, 1),
-        [b'{', ..] => (LeftBrace, 1),
-        [b'}', ..] => (RightBrace, 1),
-        [b',', ..] => (Comma, 1),
-        [b';', ..] => (Semicolon, 1),
         [b'?', ..] => (Question, 1),
-        [b'~', ..] => (Tilde, 1),
         [b'.', b'.', b'.', ..] => (Ellipsis, 3),
         [b'.', ..] => (Dot, 1),
         [b'<', b':', ..] if dialect.digraphs => return (Lexeme::Spelled(LeftBracket), 2),
@@ -148,7 +156,7 @@ fn punctuator(text: &[u8], dialect: &Dialect) -> (Lexeme, usize) {
         [b'=', ..] => (Assign, 1),
         [b'!', b'=', ..] => (BangEqual, 2),
         [b'!', ..] => (Bang, 1),
-        _ => return (Lexeme::Spelled(Stray), 1),
+        _ => return (solitary_punctuator(text[0]).map_or(Lexeme::Spelled(Stray), Lexeme::Punctuator), 1),
     };
     (Lexeme::Punctuator(kind), length)
 }

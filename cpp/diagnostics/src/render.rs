@@ -103,13 +103,15 @@ impl Renderer {
         self.include_chain(spot, places);
         let place = places.place(spot);
         let file = places.file_name(place.file);
-        let line = self.sources.line(place, file).filter(|_| spot.column != 0);
-        let snippet = line.map(|line| Snippet::new(line, spot.column.into(), spot.length.into()));
+        let line = self.sources.line(place, file);
+        let has_column = spot.column != 0;
+        let (column, length) = if has_column { (spot.column.into(), spot.length.into()) } else { (1, 0) };
+        let snippet = line.map(|line| Snippet::new(line, column, length));
         let file = String::from_utf8_lossy(file);
-        let prefix = match (place.line, snippet.as_ref().map_or(place.column as usize, Snippet::column)) {
+        let prefix = match (place.line, snippet.as_ref().map_or(column, Snippet::column)) {
             _ if spot.unit_line == 0 => "rucc".into(),
             (0, _) => file.into_owned(),
-            (line, 0) => format!("{file}:{line}"),
+            (line, _) if !has_column => format!("{file}:{line}"),
             (line, column) => format!("{file}:{line}:{column}"),
         };
         let (label, colour) = label.text_and_colour();
@@ -118,7 +120,9 @@ impl Renderer {
             let number = format!("{:5}", place.line);
             let (margin, tail) = (number.len(), "~".repeat(width.saturating_sub(1)));
             _ = writeln!(self.text, "{number} | {before}{colour}{token}{RESET}{after}");
-            _ = writeln!(self.text, "{:margin$} | {}{colour}^{tail}{RESET}", "", " ".repeat(indent));
+            if has_column {
+                _ = writeln!(self.text, "{:margin$} | {}{colour}^{tail}{RESET}", "", " ".repeat(indent));
+            }
         }
     }
 
@@ -131,7 +135,7 @@ impl Renderer {
         while inclusion != 0 {
             let segment = places.segment(inclusion);
             let mut place = String::from_utf8_lossy(places.file_name(segment.file)).into_owned();
-            if segment.first_line != 0 {
+            if segment.has_lines {
                 _ = write!(place, ":{}", segment.line(inclusion));
             }
             inclusion = segment.included_at;
@@ -155,7 +159,7 @@ impl Renderer {
 
 fn is_users(spot: Spot, places: &Places) -> bool {
     let segment = places.segment(spot.unit_line);
-    !segment.system && segment.first_line != 0
+    !segment.system && segment.has_lines
 }
 
 /// The spot and the macro calls that led to it, starting past the system's and the predefined macros. Never empty.

@@ -7,7 +7,7 @@ use rucc_tokens::{Name, Names, Severity};
 
 impl Lexer {
     /// Moves to the next token and returns its first byte: a newline at the end of a directive or of the text.
-    #[inline]
+    #[inline(always)]
     pub(super) fn skip_blanks(&mut self) -> u8 {
         let text = self.cursor.text;
         loop {
@@ -34,6 +34,7 @@ impl Lexer {
         }
     }
 
+    #[cold]
     fn skip_rare_blank(&mut self, byte: u8) -> bool {
         let position = self.cursor.position;
         if byte == b'\\' {

@@ -55,6 +55,7 @@ impl Printer {
         }
     }
 
+    #[inline(never)]
     pub fn token(&mut self, token: Token, names: &Names, places: &Places) -> io::Result<()> {
         let spot = places.outermost_spot(token.spot());
         let system = if self.follows_lines { self.is_system(token, places) } else { self.marked_system };
@@ -90,7 +91,7 @@ impl Printer {
         }
         if token.unit_line != self.last_macro_line.0 {
             let segment = places.segment(token.unit_line);
-            self.last_macro_line = (token.unit_line, (segment.first_line != 0).then_some(segment.system));
+            self.last_macro_line = (token.unit_line, segment.has_lines.then_some(segment.system));
         }
         self.last_macro_line.1.unwrap_or(self.marked_system)
     }
@@ -125,7 +126,7 @@ impl Printer {
 
     pub fn start_segment(&mut self, segment: &Segment, marker: Marker, places: &Places) {
         if let Marker::Enter = marker
-            && places.segment(segment.included_at).first_line != 0
+            && places.segment(segment.included_at).has_lines
         {
             self.move_to(segment.included_at, self.in_system_file, places);
         }

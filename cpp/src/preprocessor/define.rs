@@ -116,7 +116,7 @@ impl Preprocessor<'_> {
             return;
         }
         let segment = self.places.segment(name.unit_line);
-        if segment.file == FileId::MAIN && segment.first_line != 0 {
+        if segment.file == FileId::MAIN && segment.has_lines {
             let text = format!("macro \"{}\" is not used", self.text(name));
             self.report(Severity::Warning(Some(Warning::UnusedMacros)), Token { column: 0, ..name }, text);
         }

@@ -72,7 +72,7 @@ impl Preprocessor<'_> {
     }
 
     /// The next pending token, after ending the expansions that have run out.
-    #[inline]
+    #[inline(always)]
     pub(super) fn peek_pending(&mut self) -> Option<Token> {
         loop {
             let token = *self.pending.last()?;
@@ -87,6 +87,7 @@ impl Preprocessor<'_> {
         }
     }
 
+    #[cold]
     fn put_space_before_next(&mut self) {
         match self.pending.last_mut() {
             Some(next) => next.flags |= Flags::SPACE,

@@ -168,7 +168,7 @@ impl Preprocessor<'_> {
         }
         let (file, system) = (self.places.add_file(path), found.system || self.segment.system);
         self.start_segment(
-            Segment { first_unit_line: included_at + 1, file, first_line: 1, included_at, system },
+            Segment { first_unit_line: included_at + 1, file, first_line: 1, has_lines: true, included_at, system },
             Marker::Enter,
         );
     }

@@ -38,14 +38,14 @@ impl Preprocessor<'_> {
         let original_name = if command_line.preprocessed { self.name_in_first_marker(text) } else { None };
         self.places.add_file(original_name.as_ref().unwrap_or(&self.search[main].path));
         if !command_line.preprocessed {
-            self.start_text(TERMINATOR, FileId::MAIN, 0);
+            self.start_text(TERMINATOR, FileId::MAIN, false);
             self.read_preamble();
         }
         self.lexer.keeps_comments = self.keeps_comments();
         self.lexer.warns_of_nested_comments = self.diagnostics.is_on(Warning::Comment);
         self.file = OpenFile { index: Some(main), ..OpenFile::default() };
         self.search[main].was_entered = true;
-        self.start_text(text, FileId::MAIN, 1);
+        self.start_text(text, FileId::MAIN, true);
         self.read_to_end();
         if self.diagnostics.is_on(Warning::UnusedMacros) {
             self.macros.defined().into_iter().for_each(|id| self.warn_if_unused(id));
@@ -73,13 +73,13 @@ impl Preprocessor<'_> {
         self.define_dynamic_macros();
         let file = self.places.add_file(b"<built-in>");
         let text = predefined::directives(&self.options, command_line);
-        self.start_text(source::terminated(text.into_bytes()), file, 0);
+        self.start_text(source::terminated(text.into_bytes()), file, false);
         self.is_predefining = true;
         self.read_to_end();
         self.is_predefining = false;
 
         let file = self.places.add_file(b"<command-line>");
-        self.start_text(TERMINATOR, file, 0);
+        self.start_text(TERMINATOR, file, false);
         for directive in &command_line.macro_directives {
             self.lexer.cursor = Cursor::new(source::terminated(directive.clone()), self.lexer.cursor.unit_line + 1);
             self.read_to_end();
@@ -106,10 +106,10 @@ impl Preprocessor<'_> {
     }
 
     /// Starts on a text that nothing includes.
-    fn start_text(&mut self, text: Text, file: FileId, first_line: u32) {
+    fn start_text(&mut self, text: Text, file: FileId, has_lines: bool) {
         let first_unit_line = self.lexer.cursor.unit_line + 1;
         self.start_segment(
-            Segment { first_unit_line, file, first_line, included_at: 0, system: false },
+            Segment { first_unit_line, file, first_line: 1, has_lines, included_at: 0, system: false },
             Marker::Rename,
         );
         self.lexer.cursor = Cursor::new(text, first_unit_line);

@@ -65,6 +65,7 @@ impl Names {
         }
     }
 
+    #[inline(never)]
     fn insert(&mut self, hash: u32, spelling: &[u8]) -> Name {
         let name = self.spellings.push(spelling);
         self.table.insert_unique(widen(hash), (hash, name), |&(hash, _)| widen(hash));

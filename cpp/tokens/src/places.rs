@@ -79,23 +79,21 @@ pub struct Expansion {
 pub struct Segment {
     pub first_unit_line: u32,
     pub file: FileId,
-    /// 0 for text that has no lines of its own, such as the predefined macros.
     pub first_line: u32,
+    /// False for the predefined macros and the command line, whose line is always 0.
+    pub has_lines: bool,
     /// The unit line of the `#include`, or 0.
     pub included_at: u32,
     pub system: bool,
 }
 
 impl Segment {
-    const NOWHERE: Self = Self { first_unit_line: 0, file: FileId::MAIN, first_line: 0, included_at: 0, system: false };
+    const NOWHERE: Self =
+        Self { first_unit_line: 0, file: FileId::MAIN, first_line: 0, has_lines: false, included_at: 0, system: false };
 
     /// The line of the file that a unit line of this segment is.
     pub fn line(&self, unit_line: u32) -> u32 {
-        if self.first_line == 0 {
-            0
-        } else {
-            self.first_line.wrapping_add(unit_line.wrapping_sub(self.first_unit_line))
-        }
+        if self.has_lines { self.first_line.wrapping_add(unit_line.wrapping_sub(self.first_unit_line)) } else { 0 }
     }
 }
 
@@ -125,7 +123,7 @@ impl Places {
     /// Whether the token is spelled in a system header. One from a predefined macro counts where the macro is called.
     pub fn in_system_header(&self, loc: Loc) -> bool {
         let mut segments = self.expansion_chain(self.spot(loc)).map(|spot| self.segment(spot.unit_line));
-        segments.find(|segment| segment.first_line != 0).is_some_and(|segment| segment.system)
+        segments.find(|segment| segment.has_lines).is_some_and(|segment| segment.system)
     }
 
     /// Whether the token, or the outermost macro call that it came from, stands in a system header.

@@ -15,7 +15,7 @@ fn write_unit(output: impl Write + 'static) {
     let (mut names, mut places, mut writer) = (Names::default(), Places::default(), Writer::new(Box::new(output)));
     for (first_unit_line, name, system) in [(1, "main.c", false), (TOKEN_COUNT + 1, "system.h", true)] {
         let file = places.add_file(name.as_bytes());
-        places.add_segment(Segment { first_unit_line, file, first_line: 1, included_at: 0, system });
+        places.add_segment(Segment { first_unit_line, file, first_line: 1, has_lines: true, included_at: 0, system });
     }
     let (word, number) = (names.intern(b"word"), names.intern(b"42"));
     for line in 1..=TOKEN_COUNT {

@@ -105,8 +105,8 @@ fn integer(parts: &Parts, options: &Options, complaints: &mut Vec<Complaint>) ->
     let (unsigned, length, imaginary) = integer_suffix(parts.rest)
         .ok_or_else(|| format!("invalid suffix \"{}\" on integer constant", String::from_utf8_lossy(parts.rest)))?;
     if length == IntegerLength::LongLong && options.standard < Standard::C99 {
-        let is_requested = options.warnings.level(Warning::LongLong) != rucc_options::WarningLevel::Ignored;
-        let warning = if is_requested { Warning::LongLong } else { Warning::Pedantic };
+        let warning =
+            if options.warnings.requested(Warning::LongLong).is_some() { Warning::LongLong } else { Warning::Pedantic };
         complaints.add(Severity::Required(Some(warning)), "use of C99 long long integer constant");
     }
     if options.standard < Standard::C23 {

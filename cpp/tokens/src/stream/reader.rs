@@ -143,13 +143,14 @@ impl Reader {
     }
 
     fn segment(&mut self) -> Option<()> {
-        let [_, system] = self.chunk.array()?;
+        let [_, system, has_lines] = self.chunk.array()?;
         self.places.add_segment(Segment {
             first_unit_line: self.chunk.word()?,
             file: FileId::from_bits(self.chunk.word()?),
             first_line: self.chunk.word()?,
             included_at: self.chunk.word()?,
             system: system != 0,
+            has_lines: has_lines != 0,
         });
         Some(())
     }

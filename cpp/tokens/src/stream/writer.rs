@@ -38,7 +38,7 @@ impl Writer {
     }
 
     /// The length in `spot` is not sent: the reader takes it from the spelling.
-    #[inline]
+    #[inline(always)]
     pub fn token(
         &mut self,
         (kind, name, spot): (TokenKind, Name, Spot),
@@ -93,13 +93,14 @@ impl Writer {
     }
 
     /// Sends the files, segments and expansions that the reader lacks.
+    #[inline(never)]
     fn catch_up(&mut self, names: &Names, places: &Places) {
         for file in self.files_sent..places.file_count() {
             self.chunk.push(tag::FILE);
             self.counted_bytes(places.file_name(FileId::from_u32(file as u32)));
         }
         for segment in &places.segments[self.segments_sent..] {
-            self.chunk.extend([tag::SEGMENT, segment.system.into()]);
+            self.chunk.extend([tag::SEGMENT, segment.system.into(), segment.has_lines.into()]);
             self.words([segment.first_unit_line, segment.file.as_u32(), segment.first_line, segment.included_at]);
         }
         for expansion in &places.expansions[self.expansions_sent..] {
@@ -111,7 +112,7 @@ impl Writer {
         self.expansions_sent = places.expansions.len();
     }
 
-    #[inline]
+    #[inline(always)]
     fn named_record(&mut self, [tag, flags]: [u8; 2], column: u16, name: Name, names: &Names) {
         let head = u32::from(tag) | u32::from(flags) << 8 | u32::from(column) << 16;
         match self.numbers.get(name.as_u32() as usize) {
@@ -120,6 +121,7 @@ impl Writer {
         }
     }
 
+    #[inline(never)]
     fn record_with_spelling(&mut self, head: u32, name: Name, names: &Names) {
         self.numbers.resize(names.count(), UNSENT);
         self.numbers[name.as_u32() as usize] = self.spellings_sent;
@@ -138,6 +140,7 @@ impl Writer {
         self.chunk.extend_from_slice(bytes);
     }
 
+    #[inline(never)]
     fn flush(&mut self) -> io::Result<()> {
         let length = (self.chunk.len() - CHUNK_HEADER) as u32;
         self.chunk[..CHUNK_HEADER].copy_from_slice(&length.to_le_bytes());
