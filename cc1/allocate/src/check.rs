@@ -305,10 +305,10 @@ impl<'a> Checker<'a> {
             match (old, new) {
                 _ if is_pseudo(old) && constraint.role != Role::Use => {}
                 _ if is_pseudo(old) => self.check_use(old, new, constraint, state)?,
-                (Operand::Mem(old), Operand::Mem(new)) | (Operand::Addr(old), Operand::Addr(new)) => {
+                (Operand::Mem(_), Operand::Mem(_)) | (Operand::Addr(_), Operand::Addr(_)) => {
                     let (regs, mode) = (GENERAL, Mode::POINTER);
                     let constraint = Constraint { role: Role::Use, mode, regs, tied: None, allows_memory: false };
-                    for (old, new) in registers_in(Operand::Mem(old)).zip(registers_in(Operand::Mem(new))) {
+                    for (old, new) in old.registers().zip(new.registers()) {
                         if old.hard().is_none() {
                             self.check_use(Operand::Reg(old), Operand::Reg(new), constraint, state)?;
                         }
@@ -351,13 +351,13 @@ impl<'a> Checker<'a> {
             ensure(tied.is_none_or(|input| after[input] == operand), "a tied pair is apart")?;
             for other in (0..after.len()).filter(|&other| other != index && Some(other) != tied) {
                 let overlaps =
-                    after[other] == operand || registers_in(after[other]).any(|it| Operand::Reg(it) == operand);
+                    after[other] == operand || after[other].registers().any(|it| Operand::Reg(it) == operand);
                 ensure(!overlaps || !is_result(other) && role == Role::Def, "a result overlaps another operand")?;
             }
         }
         if self.selected.code(insn) == Code::Machine && self.selected.shape(insn).clobbers_early {
             let clobbers = self.selected.shape(insn).clobbers;
-            let mut regs = after.iter().flat_map(|&operand| registers_in(operand)).filter_map(Reg::hard);
+            let mut regs = after.iter().flat_map(|&operand| operand.registers()).filter_map(Reg::hard);
             ensure(!regs.any(|reg| clobbers.contains(reg)), "an operand is in a register that is clobbered early")?;
         }
         let is_asm = self.selected.special(insn).is_some_and(|special| special.asm.is_some());
@@ -367,15 +367,4 @@ impl<'a> Checker<'a> {
 
 fn is_pseudo(operand: Operand) -> bool {
     matches!(operand, Operand::Reg(reg) if reg.hard().is_none())
-}
-
-fn registers_in(operand: Operand) -> impl Iterator<Item = Reg> {
-    let regs = match operand {
-        Operand::Reg(reg) => [Some(reg), None],
-        Operand::Mem(address) | Operand::Addr(address) => {
-            [if let Base::Reg(base) = address.base { Some(base) } else { None }, address.index]
-        }
-        Operand::Imm(_) | Operand::Condition(_) => [None, None],
-    };
-    regs.into_iter().flatten()
 }

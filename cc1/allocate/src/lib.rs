@@ -5,18 +5,22 @@
 
 mod check;
 mod edges;
+mod greedy;
 mod moves;
 mod one_pass;
 mod program;
 
 pub use check::check;
 
-use rucc_rtl::{Form, Function};
+use rucc_options::OptLevel;
+use rucc_rtl::{Form, Function, FunctionFlags};
 use rucc_tokens::{Message, Severity};
 
 /// An asm whose constraints cannot be met leaves an error in the function's messages.
 pub fn allocate(function: &mut Function) {
-    match one_pass::allocate(function) {
+    let is_greedy = function.options.level != OptLevel::O0 && !function.flags.contains(FunctionFlags::RESUMES);
+    let is_done = is_greedy && greedy::allocate(function).is_some();
+    match if is_done { Ok(()) } else { one_pass::allocate(function) } {
         Ok(()) => function.form = Form::Allocated,
         Err(insn) => {
             let text = "'asm' operand has impossible constraints";

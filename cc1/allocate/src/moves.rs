@@ -66,13 +66,17 @@ impl Move {
 
     /// Moves at least the `needed` part of a value whose own mode is `whole`.
     pub fn of_low_part(to: Place, from: Source, whole: Mode, needed: Mode) -> Self {
-        let is_whole = whole.size() < needed.size() || matches!(from, Source::Immediate(_));
-        Self { to, from, mode: if is_whole { whole } else { needed } }
+        Self { to, from, mode: if whole.size() < needed.size() { whole } else { needed } }
     }
 
     pub fn is_idle(&self) -> bool {
         self.from == Source::Place(self.to)
     }
+}
+
+/// A half-precision value is moved as four bytes.
+pub fn spill_slot(mode: Mode) -> SlotData {
+    SlotData::of(if mode == Mode::HF { Mode::SF } else { mode })
 }
 
 /// What a slot that is set aside for the moves themselves holds.
@@ -198,7 +202,10 @@ impl Mover {
     fn emit_direct(&self, function: &mut Function, Move { to, from, mode }: Move) {
         let insn = match from {
             Source::Place(from) => function.with_operands(Code::Copy, mode, &[to.operand(), from.operand()]),
-            Source::Immediate(value) => function.with_operands(Code::Copy, mode, &[to.operand(), Operand::Imm(value)]),
+            Source::Immediate(value) => {
+                let mode = if fits(value, mode) { mode } else { Mode::DI };
+                function.with_operands(Code::Copy, mode, &[to.operand(), Operand::Imm(value)])
+            }
             Source::Repeat(original) => function.duplicate_machine(function[original]),
         };
         let insn = function.push(self.block, insn, self.loc);
@@ -208,9 +215,9 @@ impl Mover {
     }
 
     fn spare_slot(&mut self, function: &mut Function, purpose: Purpose, mode: Mode) -> Slot {
-        let known = self.spare_slots.iter().find(|it| it.0 == purpose && it.1.size() >= mode.size()).map(|it| it.2);
+        let known = self.spare_slots.iter().find(|it| it.0 == purpose && it.1 == mode).map(|it| it.2);
         known.unwrap_or_else(|| {
-            let slot = function.slots.push(SlotData::of(mode));
+            let slot = function.slots.push(spill_slot(mode));
             self.spare_slots.push((purpose, mode, slot));
             slot
         })
@@ -223,9 +230,14 @@ fn is_direct(function: &Function, it: Move) -> bool {
         (Place::Reg(reg), Source::Repeat(insn)) => function.shape(insn).constraints[0].regs.contains(reg),
         (Place::Reg(_), _) | (_, Source::Place(Place::Reg(_))) => true,
         (_, Source::Repeat(_)) => false,
-        (_, Source::Immediate(value)) if it.mode.is_int() => it.mode.size() <= 4 || i32::try_from(value).is_ok(),
+        (_, Source::Immediate(value)) if it.mode.is_int() => fits(value, it.mode),
         _ => it.mode == Mode::XF,
     }
+}
+
+/// Whether an immediate can be written in `mode`, which may be the low part of its own.
+fn fits(value: i64, mode: Mode) -> bool {
+    mode.size() >= 8 || (-1 << (8 * mode.size() - 1)..1 << (8 * mode.size())).contains(&value)
 }
 
 /// A mode that covers whatever the function keeps in a vector register.

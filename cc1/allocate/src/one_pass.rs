@@ -5,12 +5,12 @@
 //! across a call, so a `setjmp` that returns again finds every value in memory.
 
 use crate::edges::{self, EdgeMoves};
-use crate::moves::{Move, Mover, Place, Source};
+use crate::moves::{Move, Mover, Place, Source, spill_slot};
 use crate::program::{Mention, Program, Step, StepKind, as_pseudo, class_of, phi_inputs, phi_result};
 use cranelift_entity::EntityRef;
 use rucc_abi::registers_for;
 use rucc_modes::Mode;
-use rucc_rtl::{Block, Function, FunctionFlags, HardReg, Operand, Reg, RegSet, Role, Slot, SlotData, Value};
+use rucc_rtl::{Block, Function, FunctionFlags, HardReg, Operand, Reg, RegSet, Role, Slot, Value};
 use smallvec::SmallVec;
 
 /// How many of a block's phis arrive in registers.
@@ -232,7 +232,7 @@ impl Allocator<'_> {
             } else if !mention.allows_memory {
                 return None;
             } else if is_plain_use {
-                let size = SlotData::of(self.function.pseudo_mode(mention.pseudo));
+                let size = spill_slot(self.function.pseudo_mode(mention.pseudo));
                 Place::Slot(slot.unwrap_or_else(|| self.function.slots.push(size)))
             } else {
                 Place::Slot(self.give_slot(mention.tie.map_or(mention, |def| &mentions[usize::from(def)]).pseudo))
@@ -381,7 +381,7 @@ impl Allocator<'_> {
     fn give_slot(&mut self, pseudo: Reg) -> Slot {
         /// How many of the latest freed slots are looked at.
         const SEARCH_LIMIT: usize = 8;
-        let wanted = SlotData::of(self.function.pseudo_mode(pseudo));
+        let wanted = spill_slot(self.function.pseudo_mode(pseudo));
         let latest = (0..self.free_slots.len()).rev().take(SEARCH_LIMIT);
         let mut reusable = latest.filter(|&index| self.function.slots[self.free_slots[index]].size == wanted.size);
         let slot = match reusable.next().filter(|_| !self.pseudos[pseudo.index()].is_global()) {

@@ -35,6 +35,10 @@ impl Mention {
         self.role == Role::Use
     }
 
+    pub fn is_memory_only(&self) -> bool {
+        self.regs.is_empty() && self.allows_memory
+    }
+
     pub fn fixed(&self) -> Option<HardReg> {
         self.regs.only()
     }
@@ -227,6 +231,7 @@ impl Program {
             match *operand {
                 Operand::Reg(pseudo) if pseudo.hard().is_none() => {
                     has_tie |= constraint.tied.is_some();
+                    has_memory |= constraint.regs.is_empty();
                     self.add_whole(function.pseudo_mode(pseudo), pseudo, index as u8, constraint);
                 }
                 Operand::Mem(address) | Operand::Addr(address) => {
@@ -247,7 +252,7 @@ impl Program {
             mentions.iter_mut().for_each(|mention| mention.allows_memory &= mention.regs.is_empty());
         }
         if has_tie {
-            join_ties(mentions, constraints);
+            join_ties(function, mentions, constraints);
         }
     }
 
@@ -274,7 +279,7 @@ fn mention_of_operand(mentions: &[Mention], operand: u8) -> Option<usize> {
     mentions.iter().position(|mention| mention.operand == operand && mention.part == Part::Whole)
 }
 
-fn join_ties(mentions: &mut [Mention], constraints: &[Constraint]) {
+fn join_ties(function: &Function, mentions: &mut [Mention], constraints: &[Constraint]) {
     for def in 0..mentions.len() {
         let tied = constraints[usize::from(mentions[def].operand)].tied.filter(|_| !mentions[def].is_use());
         let Some(input) = tied.and_then(|operand| mention_of_operand(mentions, operand)) else { continue };
@@ -282,6 +287,11 @@ fn join_ties(mentions: &mut [Mention], constraints: &[Constraint]) {
         // The two can be of different classes, and then the definition's holds.
         let regs = if common.is_empty() { mentions[def].regs } else { common };
         let allows_memory = mentions[def].allows_memory && (mentions[input].allows_memory || regs.is_empty());
+        // An operation on a byte or a half keeps the rest of its register, which may be part of the result.
+        let whole = function.pseudo_mode(mentions[def].pseudo);
+        if mentions[input].mode.size() < whole.size().min(4) {
+            mentions[input].mode = whole;
+        }
         for (half, other) in [(def, input), (input, def)] {
             mentions[half] = Mention { regs, allows_memory, tie: Some(other as u8), ..mentions[half] };
         }

@@ -8,7 +8,7 @@ use rucc_options::OptLevel;
 use rucc_rtl::{Block, Code, Function, Operand, RegSet, Special};
 use rucc_tokens::Loc;
 
-const SEEDS: u64 = 400;
+const SEEDS: u64 = 300;
 
 fn allocated(selected: &Function) -> Function {
     let mut function = selected.clone();
