@@ -66,7 +66,7 @@ pub struct Datum {
     pub value: DatumValue,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum DatumValue {
     Bytes(Vec<u8>),
     Address(Symbol, i64),
@@ -91,6 +91,8 @@ bitflags::bitflags! {
         const NO_PLT = 1 << 6;
         /// It is the target of an alias, or an alias, so other symbols may have its address.
         const ALIASED = 1 << 7;
+        /// A local object whose address is only used to load and store, so no pointer leads to it.
+        const UNEXPOSED = 1 << 8;
     }
 }
 

@@ -1,0 +1,255 @@
+//! The builtins that are no library functions. `rucc_builtins::Builtin` says what their arguments are.
+
+use crate::function::Expander;
+use crate::objects::{Object, Operand, Shape, Typed, int_mode};
+use rucc_builtins::{BitCount, Builtin, FloatTest, QuietComparison};
+use rucc_modes::Mode;
+use rucc_rtl::{Code, FunctionFlags, Insn, SlotData, Value};
+use rucc_tree::{BinaryOp, Expr, ExprKind, Type};
+
+/// The offset in an 80-bit float of the half-word that holds its sign.
+const EXTENDED_SIGN_OFFSET: u64 = 8;
+
+impl Expander<'_, '_> {
+    pub fn builtin(&mut self, builtin: Builtin, args: &[Expr], ty: Type) -> Operand {
+        use Builtin::*;
+        match builtin {
+            Library(_) | Fortified(_) => unreachable!("a library function is called"),
+            AtomicLoad
+            | AtomicStore
+            | AtomicExchange
+            | AtomicCompareExchange
+            | CompareAndSwap { .. }
+            | AtomicUpdate { .. }
+            | ThreadFence
+            | SignalFence => return self.atomic_builtin(builtin, args, ty),
+            Overflow(op) => return self.overflow_builtin(op, args, ty),
+            ConstantP => {
+                let truth = self.constant_p(args[0]);
+                return self.truth_value(truth, ty);
+            }
+            ObjectSize { .. } => {
+                return Operand::Scalar(self.object_size(args[0], self.literal(args[1]).unwrap_or(0) as u32));
+            }
+            CallWithStaticChain => {
+                let chain = self.scalar(args[1]);
+                return self.call(args[0], None, Some(chain));
+            }
+            Shuffle => {
+                let operands: Vec<Typed> = args.iter().map(|&arg| self.typed(arg)).collect();
+                return self.shuffle(&operands[..args.len() - 1], operands[args.len() - 1], ty);
+            }
+            ConvertVector => {
+                let operand = self.typed(args[0]);
+                return self.convert_vector(operand, ty);
+            }
+            VaStart => self.va_start(args[0]),
+            VaCopy => self.va_copy(args[0], args[1]),
+            Unreachable => self.stop(Code::Unreachable),
+            Trap => self.stop(Code::Trap),
+            UnwindInit => self.clobber_all_registers(),
+            _ => {
+                let values: Vec<Value> = args.iter().map(|&arg| self.scalar(arg)).collect();
+                return self.builtin_on_scalars(builtin, &values, ty);
+            }
+        }
+        Operand::Void
+    }
+
+    fn builtin_on_scalars(&mut self, builtin: Builtin, values: &[Value], ty: Type) -> Operand {
+        use Builtin::*;
+        let constant =
+            |index: usize| values.get(index).and_then(|&value| self.rtl.int_value(value)).unwrap_or(0) as u32;
+        let constants = [0, 1, 2].map(constant);
+        Operand::Scalar(match builtin {
+            Expect | AssumeAligned => values[0],
+            Alloca => self.allocate_until_return(values[0], constants[1]),
+            FrameAddress => self.frame_address(constants[0]),
+            ReturnAddress => self.return_address(constants[0]),
+            CallFrameAddress => self.incoming_arguments().base,
+            ThreadPointer => self.rtl.emit(Insn::new(Code::ThreadPointer, Mode::POINTER, &[])),
+            Setjmp => self.receiver(values[0]),
+            ApplyArgs => self.apply_args(),
+            Apply => self.apply_function(values[0], values[1], values[2]),
+            CountBits(count) => self.count_bits(count, values[0]),
+            ByteSwap => self.rtl.unary(Code::Bswap, values[0]),
+            Abs | Fabs => self.scalar_unary(Code::Abs, values[0], ty),
+            Copysign => self.rtl.binary(Code::Copysign, values[0], values[1]),
+            TestFloat(test) => self.test_float(test, values[0]),
+            CompareQuietly(comparison) => self.compare_quietly(comparison, values[0], values[1]),
+            VaArgPackLength if let Some(pack) = &self.incoming.pack => self.rtl.int(Mode::SI, pack.len() as i64),
+            VaArgPack | VaArgPackLength => {
+                self.error(format!(
+                    "invalid use of '__builtin_va_arg_pack{} ()'",
+                    if builtin == VaArgPack { "" } else { "_len" }
+                ));
+                return self.unspecified(ty);
+            }
+            _ => {
+                match builtin {
+                    Longjmp => self.nonlocal_jump(values[0]),
+                    Return => self.return_applied(values[0]),
+                    _ => drop(self.rtl.emit(
+                        Insn::new(Code::Prefetch, Mode::VOID, &values[..1]).with_aux(constants[2] + 4 * constants[1]),
+                    )),
+                }
+                return Operand::Void;
+            }
+        })
+    }
+
+    /// As in gcc, no pointer or aggregate becomes a constant later, and nothing does without optimization.
+    fn constant_p(&mut self, operand: Expr) -> Value {
+        let ty = self.type_of(operand);
+        if !self.is_optimizing() || !self.types.is_real(ty) || !matches!(self.shape(ty), Shape::Scalar(_)) {
+            return self.rtl.int(Mode::BI, 0);
+        }
+        let value = self.scalar(operand);
+        self.rtl.convert(Code::ConstantP, Mode::BI, value)
+    }
+
+    fn object_size(&mut self, pointer: Expr, kind: u32) -> Value {
+        let (wants_member, wants_least) = (kind & 1 != 0, kind & 2 != 0);
+        if let Some(size) = self.bytes_ahead(pointer, wants_member) {
+            return self.long(size as i64);
+        }
+        // The whole object's size is no lower bound for a member's.
+        if !self.is_optimizing() || wants_member && wants_least {
+            return self.long(if wants_least { 0 } else { -1 });
+        }
+        let address = self.scalar(pointer);
+        self.rtl.emit(Insn::new(Code::ObjectSize, Mode::DI, &[address]).with_aux(kind))
+    }
+
+    /// The bytes from where a pointer plainly points to the end of its variable, or of its member.
+    fn bytes_ahead(&self, pointer: Expr, stops_at_member: bool) -> Option<u64> {
+        match self.unit.exprs[pointer].kind {
+            ExprKind::Convert(inner) => self.bytes_ahead(inner, stops_at_member),
+            ExprKind::Binary(BinaryOp::PointerAdd, start, index) => {
+                let step = u64::try_from(self.literal(index)?)
+                    .ok()?
+                    .checked_mul(self.types.size(self.inner_type(self.type_of(start)))?)?;
+                Some(self.bytes_ahead(start, stops_at_member)?.saturating_sub(step))
+            }
+            ExprKind::AddressOf(object) => self.bytes_from(object, stops_at_member),
+            _ => None,
+        }
+    }
+
+    fn bytes_from(&self, object: Expr, stops_at_member: bool) -> Option<u64> {
+        let data = self.unit.exprs[object];
+        match data.kind {
+            ExprKind::Name(_) if self.types.is_function(data.ty) => None,
+            ExprKind::Name(decl) => crate::linkage::variable_size(self.unit, &self.unit.decls[decl]),
+            ExprKind::String(_) | ExprKind::CompoundLiteral(_) => self.types.size(data.ty),
+            ExprKind::Deref(pointer) => self.bytes_ahead(pointer, stops_at_member),
+            ExprKind::Member(whole, index) => {
+                let record =
+                    self.types.record(self.type_of(whole)).filter(|record| record.variable_layout.is_none())?;
+                // The last member of a record may be used past its end.
+                let is_last = record.is_union || index as usize + 1 == record.fields.len();
+                let rest = self
+                    .bytes_from(whole, stops_at_member)
+                    .map(|size| size.saturating_sub(record.fields[index as usize].offset));
+                match self.types.size(data.ty).filter(|_| stops_at_member && (!is_last || rest.is_some())) {
+                    Some(size) => Some(rest.map_or(size, |rest| rest.min(size))),
+                    None => rest,
+                }
+            }
+            _ => None,
+        }
+    }
+
+    pub fn frame_address(&mut self, level: u32) -> Value {
+        if !self.rtl.flags.contains(FunctionFlags::ALWAYS_INLINE) {
+            self.rtl.flags |= FunctionFlags::NEVER_INLINE;
+        }
+        let own = self.rtl.emit(Insn::new(Code::FrameAddress, Mode::POINTER, &[]));
+        if level == 0 {
+            return own;
+        }
+        let cursor = self.slot(SlotData::of(Mode::POINTER));
+        self.store(cursor, own);
+        self.repeat(level.into(), |this, _| {
+            let frame = this.load(cursor, Mode::POINTER);
+            let outer = this.load(Object::untyped(frame, 8), Mode::POINTER);
+            this.store(cursor, outer);
+        });
+        self.load(cursor, Mode::POINTER)
+    }
+
+    pub fn return_address(&mut self, level: u32) -> Value {
+        let frame = self.frame_address(level);
+        self.load(Object::untyped(frame, 8).part(8), Mode::POINTER)
+    }
+
+    fn count_bits(&mut self, count: BitCount, value: Value) -> Value {
+        let code = match count {
+            BitCount::LeadingZeros => Code::Clz,
+            BitCount::TrailingZeros => Code::Ctz,
+            BitCount::RedundantSigns => Code::Clrsb,
+            BitCount::FirstSet => Code::Ffs,
+            BitCount::Ones => Code::Popcount,
+            BitCount::Parity => Code::Parity,
+        };
+        let result = self.rtl.unary(code, value);
+        self.rtl.resize(result, Mode::SI, false)
+    }
+
+    fn compare_quietly(&mut self, comparison: QuietComparison, left: Value, right: Value) -> Value {
+        let (opposite, is_negated) = match comparison {
+            QuietComparison::Greater => (Code::Unle, true),
+            QuietComparison::GreaterEqual => (Code::Unlt, true),
+            QuietComparison::Less => (Code::Unge, true),
+            QuietComparison::LessEqual => (Code::Ungt, true),
+            QuietComparison::LessGreater => (Code::Uneq, true),
+            QuietComparison::Unordered => (Code::Unordered, false),
+        };
+        let truth = self.rtl.compare(opposite, left, right);
+        let truth = if is_negated { self.rtl.unary(Code::Not, truth) } else { truth };
+        self.rtl.resize(truth, Mode::SI, false)
+    }
+
+    /// Gives an `int`.
+    fn test_float(&mut self, test: FloatTest, value: Value) -> Value {
+        let mode = self.rtl.mode(value);
+        let format = mode.format();
+        let size_against = |this: &mut Self, comparison, bound: u128| {
+            let (size, bound) = (this.rtl.unary(Code::Abs, value), this.rtl.constant(mode, bound));
+            this.compare_quietly(comparison, size, bound)
+        };
+        match test {
+            FloatTest::Nan => self.compare_quietly(QuietComparison::Unordered, value, value),
+            FloatTest::Infinite => size_against(self, QuietComparison::GreaterEqual, format.infinity()),
+            FloatTest::Finite => size_against(self, QuietComparison::Less, format.infinity()),
+            FloatTest::Normal => {
+                // The 80-bit format stores its leading one.
+                let least_exponent = 1 << (format.digits() - 1);
+                let least = if mode == Mode::XF { 3 * least_exponent } else { least_exponent };
+                let (is_large, is_finite) = (
+                    size_against(self, QuietComparison::GreaterEqual, least),
+                    self.test_float(FloatTest::Finite, value),
+                );
+                self.rtl.binary(Code::And, is_large, is_finite)
+            }
+            FloatTest::InfiniteSign => {
+                let [is_infinite, is_negative] =
+                    [FloatTest::Infinite, FloatTest::SignBit].map(|test| self.test_float(test, value));
+                let (is_negative, negated) =
+                    (self.rtl.compare_int(Code::Ne, is_negative, 0), self.rtl.unary(Code::Neg, is_infinite));
+                self.rtl.select(is_negative, negated, is_infinite)
+            }
+            FloatTest::SignBit => {
+                let bits = if mode == Mode::XF {
+                    let copy = self.slot(SlotData::of(mode));
+                    self.store(copy, value);
+                    self.load(copy.part(EXTENDED_SIGN_OFFSET), Mode::HI)
+                } else {
+                    self.rtl.reinterpret(value, int_mode(mode))
+                };
+                let is_negative = self.rtl.compare_int(Code::Lt, bits, 0);
+                self.rtl.resize(is_negative, Mode::SI, false)
+            }
+        }
+    }
+}
