@@ -14,6 +14,14 @@ pub struct EdgeMoves {
     pub live: RegSet,
 }
 
+impl EdgeMoves {
+    /// The registers whose values are needed before the edge.
+    pub fn needed_before(&self) -> RegSet {
+        let untouched = self.moves.iter().filter_map(|it| it.to.reg()).fold(self.live, RegSet::without);
+        self.moves.iter().filter_map(|it| it.from.reg()).fold(untouched, RegSet::with)
+    }
+}
+
 /// Drops the phis, which `edges` stand for. Edges into one block that need the same moves share them.
 pub fn place(function: &mut Function, mover: &mut Mover, mut edges: Vec<EdgeMoves>) {
     for block in function.block_ids() {

@@ -158,12 +158,12 @@ impl Assigner<'_> {
             return self.place_essential(id);
         }
         let saving = self.total_saving(self.interval(id));
-        if saving <= 0.0 {
+        let hints = self.hints(self.interval(id));
+        if saving + hints.best_among(self.interval(id).regs).map_or(0.0, |reg| hints.of(reg)) <= 0.0 {
             self.spill(id);
             return Some(());
         }
-        let hints = self.hints(self.interval(id));
-        let choice = self.make_room(id, &hints);
+        let choice = self.make_room(id, &hints).filter(|&reg| saving + hints.of(reg) > 0.0);
         if let Some(reg) = choice.filter(|&reg| self.opening_cost(reg) == 0.0) {
             self.occupy(id, reg);
             return Some(());

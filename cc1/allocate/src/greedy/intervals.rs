@@ -24,6 +24,11 @@ pub const JUMP: f32 = 0.5;
 /// Making a constant that needs no memory.
 const MATERIALIZE: f32 = 0.5;
 
+/// What a load or store costs as part of another instruction, relative to one of its own.
+const FOLDED_SHARE: f32 = 0.8;
+/// Just under 1, so that a register for a single event never looks like a gain.
+const NEARLY_ALL: f32 = 0.98;
+
 /// What becomes of an event if the web is in memory there.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum InMemory {
@@ -78,18 +83,18 @@ impl Prices {
 }
 
 impl Event {
-    /// What being in a register saves in loads, and in stores.
+    /// What being in a register saves: in stores, second, and in all else. A copy is assumed to remain.
     pub fn savings(&self, prices: Prices) -> (f32, f32) {
-        let share = match self.in_memory {
-            // Just under 1, so that a register for this event alone never looks like a gain.
-            InMemory::Impossible => 0.98,
-            InMemory::Folds | InMemory::Copies | InMemory::Links => 0.8,
-            InMemory::Preferred => 0.0,
+        let (share, copy) = match self.in_memory {
+            InMemory::Impossible => (NEARLY_ALL, 0.0),
+            InMemory::Folds => (FOLDED_SHARE, 0.0),
+            InMemory::Copies | InMemory::Links => (NEARLY_ALL, MOVE * self.frequency),
+            InMemory::Preferred => (0.0, 0.0),
             InMemory::Vanishes => return (-prices.load * self.frequency, 0.0),
         };
         let loads = if self.reads { prices.load * self.frequency } else { 0.0 };
         let stores = if self.writes { prices.store(self.frequency) } else { 0.0 };
-        (share * loads, share * stores)
+        (share * loads - copy, share * stores)
     }
 
     pub fn copy(at: Point, frequency: f32, writes: bool, partner: Partner) -> Self {

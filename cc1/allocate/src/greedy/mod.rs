@@ -5,6 +5,7 @@
 //! or is made anew if it is a constant. `stores` then places the stores, and `rewrite` all the other moves.
 
 mod assign;
+mod hoist;
 mod intervals;
 mod liveness;
 mod min_cut;
@@ -49,8 +50,8 @@ pub fn allocate(function: &mut Function) -> Option<()> {
     let problem = Problem { function, program, timeline, webs, loops, early_exits };
     let assignment = assign::assign(&problem)?;
     let traffic = Traffic::new(&problem, &assignment);
-    let Problem { program, timeline, webs, .. } = problem;
-    rewrite::rewrite(function, (&program, &timeline, &webs), &assignment, traffic);
+    let Problem { program, timeline, webs, early_exits, .. } = problem;
+    rewrite::rewrite(function, (&program, &timeline, &webs, &early_exits), &assignment, traffic);
     Some(())
 }
 

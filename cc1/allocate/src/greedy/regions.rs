@@ -30,6 +30,10 @@ impl EarlyExits {
     /// The largest share of calls that may need the frame, if the prologue is to move.
     const MAX_FRAMED_SHARE: f32 = 0.9;
 
+    pub fn is_frameless(&self, block: Block) -> bool {
+        self.is_frameless.get(block.index()) == Some(&true)
+    }
+
     pub fn new(function: &Function, program: &Program, timeline: &Timeline) -> Self {
         let needs_frame = |block: Block| {
             let is_slot = |operand: &Operand| operand.address().is_some_and(|it| matches!(it.base, Base::Slot(_)));
@@ -68,10 +72,7 @@ impl Regions {
     pub fn new(problem: &Problem, assignment: &Assignment) -> Self {
         let Problem { program, timeline, .. } = problem;
         let calls = program.steps.iter().zip(0..).filter(|(step, _)| step.kind == StepKind::Call);
-        let frameless = timeline
-            .stretches
-            .iter()
-            .filter(|it| problem.early_exits.is_frameless.get(it.block.index()) == Some(&true));
+        let frameless = timeline.stretches.iter().filter(|it| problem.early_exits.is_frameless(it.block));
         Self {
             crowded: [GENERAL, VECTOR].map(|class| crowded_loops(problem, assignment, class)),
             frameless: frameless.map(|stretch| stretch.span).collect(),

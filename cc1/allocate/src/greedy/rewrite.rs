@@ -2,9 +2,11 @@
 
 use super::Problem;
 use super::assign::Assignment;
+use super::hoist::hoist;
 use super::intervals::constant_memory;
 use super::liveness::{Reading, birth, reading};
 use super::min_cut::Network;
+use super::regions::EarlyExits;
 use super::stores::{self, Store};
 use super::timeline::{Point, READ, SETTLED, Span, Stretch, Timeline, covers, point, step_at};
 use super::webs::{Web, Webs};
@@ -13,7 +15,7 @@ use crate::moves::{Move, Mover, Place, Source, spill_slot};
 use crate::program::{Mention, Program, StepKind, UNDEFINED, as_pseudo, phi_inputs};
 use cranelift_entity::EntityRef;
 use rucc_modes::Mode;
-use rucc_rtl::{Block, Function, Operand, Slot};
+use rucc_rtl::{Block, Function, Operand, RegSet, Slot};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
@@ -99,7 +101,7 @@ pub struct Rewriter<'a> {
 
 pub fn rewrite(
     function: &mut Function,
-    (program, timeline, webs): (&Program, &Timeline, &Webs),
+    (program, timeline, webs, early_exits): (&Program, &Timeline, &Webs, &EarlyExits),
     assignment: &Assignment,
     traffic: Traffic,
 ) {
@@ -125,6 +127,9 @@ pub fn rewrite(
             rewriter.rewrite_step(step, step + 1 == steps.end);
         }
     }
+    let live_in = |block| assignment.occupancy.at(point(program.steps_of(block).start, READ)).assigned();
+    let untouchable = |block| if early_exits.is_frameless(block) { program.callee_saved } else { RegSet::EMPTY };
+    hoist(rewriter.function, &mut rewriter.mover, &mut edges, live_in, untouchable);
     edges::place(rewriter.function, &mut rewriter.mover, edges);
 }
 
@@ -276,7 +281,8 @@ impl Rewriter<'_> {
             moves.extend(carried.map(|&(reg, web)| self.shift(web, Place::Reg(reg), edge.exit)));
             let stored = edge_stores.get(&(from, edge.successor)).into_iter().flatten();
             moves.extend(stored.filter_map(|&web| fill(web, self.slot(web), self.webs[web].mode)));
-            if moves.iter().any(|it| !it.is_idle()) {
+            moves.retain(|it| !it.is_idle());
+            if !moves.is_empty() {
                 edges.push(EdgeMoves { from, successor, moves, live });
             }
         }

@@ -146,7 +146,7 @@ impl Assigner<'_> {
         }
         let mut gains: Vec<f32> =
             stakes.iter().map(|it| it.loads + if is_always_stored { 0.0 } else { it.stores }).collect();
-        hints.iter().filter(|hint| hint.1 == reg).for_each(|&(site, _, gain)| gains[site] += HINT_SHARE * gain);
+        hints.iter().filter(|hint| hint.1 == reg).for_each(|&(site, _, gain)| gains[site] += gain);
         let network = &mut self.network;
         network.supplies.clear();
         network
@@ -170,6 +170,3 @@ impl Assigner<'_> {
 
 /// A site, a register, and the cost of the copy that it saves there.
 type SiteHint = (usize, HardReg, f32);
-
-/// In memory the copy is a load or store whose cost is already counted, so this much of a hint's gain is left.
-const HINT_SHARE: f32 = 0.5;
