@@ -1,19 +1,33 @@
 //! The capability table, and the lowering of generic RTL to what the machine description can select.
+//!
+//! Lowered RTL has no TI value, `switch` or block operation, only operations that have a pattern, and only
+//! signatures whose parts are all in registers. It has edge probabilities but no block frequencies.
 
-use rucc_modes::Mode;
-use rucc_options::Isa;
-use rucc_rtl::{Code, Function, Globals};
+mod arguments;
+mod capabilities;
+mod clusters;
+mod frame;
+mod libcalls;
+mod lowerer;
+mod lowerings;
+mod operation;
+mod protector;
+mod survey;
+mod switch;
 
-pub fn lower(_function: &mut Function, _globals: &Globals) {
-    unimplemented!()
-}
+pub use capabilities::{describe_capabilities, has_pattern};
 
-/// Whether the machine description has a pattern for the operation; see `rucc_x86::NamedPattern`.
-pub fn has_pattern(_code: Code, _mode: Mode, _operand_mode: Mode, _isa: Isa) -> bool {
-    unimplemented!()
-}
+use capabilities::Capabilities;
+use lowerer::Lowerer;
+use rucc_rtl::{Function, Globals};
+use survey::Survey;
 
-/// The text of `--print-capabilities`.
-pub fn describe_capabilities() -> String {
-    unimplemented!()
+pub fn lower(function: &mut Function, globals: &Globals) {
+    let capabilities = Capabilities::of(function.options.isa);
+    let survey = Survey::take(function, globals, &capabilities);
+    if !survey.blocks.is_empty() {
+        Lowerer::new(function, &capabilities, survey.has_sibcall).run(&survey.blocks);
+    }
+    protector::protect(function, &survey);
+    frame::finish(function, &survey);
 }

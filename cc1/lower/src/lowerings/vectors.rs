@@ -1,0 +1,263 @@
+//! Vector operations that have no pattern: by other vector operations where that is cheap, and else lane by lane.
+
+use crate::capabilities::Capabilities;
+use crate::lowerer::Lowerer;
+use crate::operation::{Operation, integer_twin, takes_count};
+use rucc_modes::Mode;
+use rucc_rtl::{Access, Code, Function, Insn, Properties, Value};
+use smallvec::SmallVec;
+
+type Lanes = SmallVec<[Value; 16]>;
+
+impl Lowerer<'_> {
+    pub fn lanes(&mut self, vector: Value) -> Lanes {
+        let mode = self.mode(vector);
+        let (lane, indices) = (mode.component(), 0..mode.lanes());
+        if let Some(bytes) = self.constant_bytes(vector) {
+            return indices
+                .map(|index| self.constant_from_bytes(lane, &bytes[(index * lane.size()) as usize..]))
+                .collect();
+        }
+        if self.code(vector) == Code::VecDuplicate {
+            return indices.map(|_| self.arg(vector, 0)).collect();
+        }
+        if mode.lanes() <= 4 && self.capabilities.has_pattern(Operation::new(Code::VecSelect, lane, mode)) {
+            return indices
+                .map(|index| self.emit(Insn::new(Code::VecSelect, lane, &[vector]).with_aux(index)))
+                .collect();
+        }
+        self.spill(vector, 0);
+        indices.map(|index| self.reload(lane, index * lane.size())).collect()
+    }
+
+    pub fn vector(&mut self, mode: Mode, lanes: &[Value]) -> Value {
+        if self.capabilities.has_uniform(Code::VecSet, mode) && self.capabilities.has_pattern(duplication(mode)) {
+            let mut vector = self.convert(Code::VecDuplicate, mode, lanes[0]);
+            for (index, &lane) in lanes.iter().enumerate().skip(1) {
+                vector = self.emit(Insn::new(Code::VecSet, mode, &[vector, lane]).with_aux(index as u32));
+            }
+            return vector;
+        }
+        for (index, &lane) in lanes.iter().enumerate() {
+            self.spill(lane, index as u32 * mode.component().size());
+        }
+        self.reload(mode, 0)
+    }
+
+    fn scratch_at(&mut self, offset: u32) -> (Value, Access) {
+        let scratch = self.scratch();
+        (self.offset(scratch, offset.into()), Access::aligned(offset | 16))
+    }
+
+    fn spill(&mut self, value: Value, offset: u32) {
+        let (address, access) = self.scratch_at(offset);
+        self.store(address, value, access);
+    }
+
+    fn reload(&mut self, mode: Mode, offset: u32) -> Value {
+        let (address, access) = self.scratch_at(offset);
+        self.load(mode, address, access)
+    }
+}
+
+fn duplication(mode: Mode) -> Operation {
+    Operation::new(Code::VecDuplicate, mode, mode.component())
+}
+
+/// The vector of the same size with lanes of `lane`.
+fn with_lane(mode: Mode, lane: Mode) -> Mode {
+    Mode::vector_of(lane, mode.size() / lane.size()).expect("each size of vector has every kind of lane")
+}
+
+pub fn is_lanewise(row: Operation, _: &Capabilities) -> bool {
+    let is_bitwise = matches!(row.code, Code::Not | Code::And | Code::Ior | Code::Xor);
+    row.mode.is_vector() && (row.mode.component().is_int() || !is_bitwise)
+}
+
+pub fn lane_by_lane(lowerer: &mut Lowerer, operation: Value) -> Option<Value> {
+    let (code, mode) = (lowerer.code(operation), lowerer.mode(operation));
+    let operands: SmallVec<[Value; 3]> = lowerer.args(operation).collect();
+    let operands: Vec<Option<Lanes>> =
+        operands.into_iter().map(|operand| lowerer.mode(operand).is_vector().then(|| lowerer.lanes(operand))).collect();
+    let is_test = code.is(Properties::COMPARISON);
+    let mut results = Lanes::new();
+    for lane in 0..mode.lanes() as usize {
+        let scalar_mode = if is_test { Mode::BI } else { mode.component() };
+        let result = lowerer.redo(operation, scalar_mode, |lowerer, index, scalar| match &operands[index] {
+            Some(lanes) if index == 1 && takes_count(code) => lowerer.resize(lanes[lane], Mode::QI, false),
+            Some(lanes) => lanes[lane],
+            None => scalar,
+        });
+        results.push(if is_test { lowerer.resize(result, mode.component(), true) } else { result });
+    }
+    Some(lowerer.vector(mode, &results))
+}
+
+pub fn select_lane(lowerer: &mut Lowerer, selection: Value) -> Option<Value> {
+    let (insn, [vector]) = (lowerer[selection], lowerer.operands_of(selection));
+    lowerer.spill(vector, 0);
+    Some(lowerer.reload(insn.mode, insn.aux() * insn.mode.size()))
+}
+
+pub fn set_lane(lowerer: &mut Lowerer, set: Value) -> Option<Value> {
+    let (insn, [vector, lane]) = (lowerer[set], lowerer.operands_of(set));
+    lowerer.spill(vector, 0);
+    lowerer.spill(lane, insn.aux() * insn.mode.component().size());
+    Some(lowerer.reload(insn.mode, 0))
+}
+
+pub fn duplicate(lowerer: &mut Lowerer, duplication: Value) -> Option<Value> {
+    let (mode, [lane]) = (lowerer.mode(duplication), lowerer.operands_of(duplication));
+    Some(lowerer.vector(mode, &Lanes::from_elem(lane, mode.lanes() as usize)))
+}
+
+pub fn permute(lowerer: &mut Lowerer, permutation: Value) -> Option<Value> {
+    let (mode, [first, second, indices]) = (lowerer.mode(permutation), lowerer.operands_of(permutation));
+    let (lane, indices, index_mask) = (mode.component(), lowerer.lanes(indices), 2 * mode.lanes() - 1);
+    lowerer.spill(first, 0);
+    lowerer.spill(second, mode.size());
+    let mut lanes = Lanes::new();
+    for index in indices {
+        lanes.push(match lowerer.int_value(index) {
+            Some(index) => lowerer.reload(lane, (index as u32 & index_mask) * lane.size()),
+            None => {
+                let index = lowerer.resize(index, Mode::DI, false);
+                let index = lowerer.binary_int(Code::And, index, index_mask.into());
+                let (scratch, offset) = (lowerer.scratch(), lowerer.binary_int(Code::Mult, index, lane.size().into()));
+                let address = lowerer.binary(Code::Plus, scratch, offset);
+                lowerer.load(lane, address, Access::aligned(lane.size()))
+            }
+        });
+    }
+    Some(lowerer.vector(mode, &lanes))
+}
+
+/// A comparison with a pattern that answers the same question: its code, and whether to exchange the operands and to
+/// invert the result.
+fn find_mirror(row: Operation, table: &Capabilities) -> Option<(Code, bool, bool)> {
+    let reversed = row.code.reversed(row.operand_mode.component().is_float());
+    [(row.code.swapped(), true, false), (reversed, false, true), (reversed.swapped(), true, true)]
+        .into_iter()
+        .find(|&(code, ..)| table.has_pattern(row.with_code(code)))
+}
+
+pub fn has_mirror(row: Operation, table: &Capabilities) -> bool {
+    row.mode.is_vector() && find_mirror(row, table).is_some()
+}
+
+pub fn mirror(lowerer: &mut Lowerer, comparison: Value) -> Option<Value> {
+    let (code, swaps, inverts) = find_mirror(Operation::of(lowerer, comparison), lowerer.capabilities)?;
+    let [left, right] = lowerer.operands_of(comparison);
+    let mask = if swaps { lowerer.test(code, right, left) } else { lowerer.test(code, left, right) };
+    Some(if inverts { lowerer.unary(Code::Not, mask) } else { mask })
+}
+
+fn can_compare(mode: Mode, table: &Capabilities) -> bool {
+    table.has_pattern(Operation::new(Code::Gt, integer_twin(mode), mode))
+}
+
+pub fn can_select(row: Operation, table: &Capabilities) -> bool {
+    !row.mode.is_vector() || can_compare(row.mode, table)
+}
+
+pub fn can_bias(row: Operation, table: &Capabilities) -> bool {
+    row.mode.is_vector() && can_compare(row.mode, table)
+}
+
+/// Flipping the top bits turns an unsigned comparison into a signed one.
+pub fn bias(lowerer: &mut Lowerer, comparison: Value) -> Option<Value> {
+    let top_bit = 1 << (lowerer.mode(comparison).component().bits() - 1);
+    let [left, right] = lowerer.operands_of(comparison).map(|operand| lowerer.binary_bits(Code::Xor, operand, top_bit));
+    let signed = [Code::Lt, Code::Le, Code::Gt, Code::Ge]
+        .into_iter()
+        .find(|code| code.unsigned() == lowerer.code(comparison))?;
+    Some(lowerer.test(signed, left, right))
+}
+
+pub fn blend(lowerer: &mut Lowerer, selection: Value) -> Option<Value> {
+    let (mode, [mask, if_true, if_false]) = (lowerer.mode(selection), lowerer.operands_of(selection));
+    let [if_true, if_false] = [if_true, if_false].map(|operand| lowerer.reinterpret(operand, integer_twin(mode)));
+    let differences = lowerer.binary(Code::Xor, if_true, if_false);
+    let taken = lowerer.binary(Code::And, differences, mask);
+    let bits = lowerer.binary(Code::Xor, taken, if_false);
+    Some(lowerer.reinterpret(bits, mode))
+}
+
+pub fn has_float_twin(row: Operation, table: &Capabilities) -> bool {
+    row.mode.is_vector() && table.has_uniform(row.code, with_lane(row.mode, Mode::SF))
+}
+
+/// AVX has the bitwise operations for floats alone.
+pub fn as_floats(lowerer: &mut Lowerer, operation: Value) -> Option<Value> {
+    let mode = lowerer.mode(operation);
+    let twin = with_lane(mode, Mode::SF);
+    let result = lowerer.redo(operation, twin, |lowerer, _, operand| lowerer.reinterpret(operand, twin));
+    Some(lowerer.reinterpret(result, mode))
+}
+
+pub fn has_uniform_count(function: &Function, shift: Value) -> bool {
+    let count = function.arg(shift, 1);
+    let (size, lane_size) = (function.mode(count).size() as usize, function.mode(count).component().size() as usize);
+    function.code(count) == Code::VecDuplicate
+        || function.constant_bytes(count).is_some_and(|bytes| bytes[..size - lane_size] == bytes[lane_size..size])
+}
+
+pub fn shift_by_scalar(lowerer: &mut Lowerer, shift: Value) -> Option<Value> {
+    let (code, [operand, counts]) = (lowerer.code(shift), lowerer.operands_of(shift));
+    let count = lowerer.lanes(counts)[0];
+    let count = lowerer.resize(count, Mode::QI, false);
+    Some(lowerer.binary(code, operand, count))
+}
+
+fn has_byte_lanes(row: Operation) -> bool {
+    row.mode.is_vector() && row.mode.component() == Mode::QI
+}
+
+pub fn can_shift_bytes(row: Operation, table: &Capabilities) -> bool {
+    has_byte_lanes(row)
+        && table.has_pattern(Operation { mode: with_lane(row.mode, Mode::HI), ..row })
+        && row.operand_mode == Mode::QI
+}
+
+/// Shifts pairs of bytes, and clears the bits that crossed over.
+pub fn shift_bytes(lowerer: &mut Lowerer, shift: Value) -> Option<Value> {
+    let (Insn { code, mode, .. }, [bytes, count]) = (lowerer[shift], lowerer.operands_of(shift));
+    let logical = code.unsigned();
+    let in_each_lane = |lowerer: &mut Lowerer, byte: u128| match lowerer.int_value(count) {
+        Some(count) => {
+            lowerer.constant(mode, if code == Code::Ashift { byte << (count & 7) } else { byte >> (count & 7) })
+        }
+        None => {
+            let byte = lowerer.constant(Mode::QI, byte);
+            let shifted = lowerer.binary(logical, byte, count);
+            lowerer.convert(Code::VecDuplicate, mode, shifted)
+        }
+    };
+    let words = lowerer.reinterpret(bytes, with_lane(mode, Mode::HI));
+    let shifted = lowerer.binary(logical, words, count);
+    let (shifted, kept) = (lowerer.reinterpret(shifted, mode), in_each_lane(lowerer, 0xff));
+    let result = lowerer.binary(Code::And, shifted, kept);
+    if code != Code::Ashiftrt {
+        return Some(result);
+    }
+    let sign = in_each_lane(lowerer, 0x80);
+    let flipped = lowerer.binary(Code::Xor, result, sign);
+    Some(lowerer.binary(Code::Minus, flipped, sign))
+}
+
+pub fn can_multiply_bytes(row: Operation, table: &Capabilities) -> bool {
+    has_byte_lanes(row) && table.has_uniform(Code::Mult, with_lane(row.mode, Mode::HI))
+}
+
+/// Multiplies the even bytes and the odd ones as words.
+pub fn multiply_bytes(lowerer: &mut Lowerer, product: Value) -> Option<Value> {
+    let mode = lowerer.mode(product);
+    let [left, right] =
+        lowerer.operands_of(product).map(|factor| lowerer.reinterpret(factor, with_lane(mode, Mode::HI)));
+    let even = lowerer.binary(Code::Mult, left, right);
+    let even = lowerer.binary_bits(Code::And, even, 0x00ff);
+    let (left, right) = (lowerer.binary_int(Code::Lshiftrt, left, 8), lowerer.binary_bits(Code::And, right, 0xff00));
+    let odd = lowerer.binary(Code::Mult, left, right);
+    let words = lowerer.binary(Code::Ior, even, odd);
+    Some(lowerer.reinterpret(words, mode))
+}
