@@ -4,8 +4,9 @@
 //! SSA over pseudo registers: a `phi`'s operand 0 is its result, and one register or immediate follows for each
 //! predecessor. Allocated RTL has only hard registers, and no phis.
 //!
-//! An operand may name a pseudo of a wider mode than its constraint's, and then means the low part. A `copy` moves
-//! the bytes of its own mode. The flags register is no operand: the selector puts each reader of the flags after
+//! An operand may name a pseudo of a wider mode than its constraint's, and then means the low part; such a
+//! definition still fills the register, and the upper bits may matter. A `copy` moves the bytes of its own mode.
+//! The flags register is no operand: the selector puts each reader of the flags after
 //! their writer in one block, and only copies and rematerializable instructions may come between.
 
 use crate::{Asm, Call, Code, Function, Insn, JumpTable, Reg, RegSet, Slot, Symbol, Value};
@@ -164,6 +165,10 @@ impl Function {
         self.pseudo_modes[(reg.as_u32() - Reg::FIRST_PSEUDO) as usize]
     }
 
+    pub fn set_pseudo_mode(&mut self, reg: Reg, mode: Mode) {
+        self.pseudo_modes[(reg.as_u32() - Reg::FIRST_PSEUDO) as usize] = mode;
+    }
+
     /// One more than the highest register's number.
     pub fn reg_count(&self) -> usize {
         Reg::FIRST_PSEUDO as usize + self.pseudo_modes.len()
@@ -195,7 +200,12 @@ impl Function {
 
     #[inline]
     pub fn operands(&self, insn: Value) -> &[Operand] {
-        &self.operand_pool[self[insn].pool_range()]
+        self.operands_of(&self[insn])
+    }
+
+    #[inline]
+    pub fn operands_of(&self, insn: &Insn) -> &[Operand] {
+        &self.operand_pool[insn.pool_range()]
     }
 
     #[inline]

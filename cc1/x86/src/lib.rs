@@ -1,13 +1,20 @@
 //! x86-64's instructions, compiled from the machine description: selecting, improving and printing them.
 
 pub mod build;
+mod condition;
+mod md;
 mod print;
+mod rewrite;
+mod select;
 
-pub use print::{Printer, write_symbol_name};
+pub use md::{NAMED_PATTERNS, PATTERNS};
+pub use print::{Printer, names_next_block, write_symbol_name};
+pub use rewrite::{peephole, split};
+pub use select::select;
 
 use rucc_modes::Mode;
 use rucc_options::Isa;
-use rucc_rtl::{Code, Function, Globals};
+use rucc_rtl::Code;
 
 /// A pattern that does a generic operation on any operands: a cell of the capability table.
 pub struct NamedPattern {
@@ -19,21 +26,4 @@ pub struct NamedPattern {
     /// condition. Otherwise it equals `mode`.
     pub operand_mode: Mode,
     pub is_enabled: fn(Isa) -> bool,
-}
-
-pub static NAMED_PATTERNS: &[NamedPattern] = &[];
-
-/// From lowered generic RTL to selected RTL. Block frequencies are set, except at -O0.
-pub fn select(_function: &mut Function, _globals: &Globals) {
-    unimplemented!()
-}
-
-/// After allocation: turns each `copy` into a move of the machine description, and applies its splits.
-pub fn split(_function: &mut Function, _globals: &Globals) {
-    unimplemented!()
-}
-
-/// After `split`: applies the peepholes, and drops comparisons whose flags are already set.
-pub fn peephole(_function: &mut Function, _globals: &Globals) {
-    unimplemented!()
 }

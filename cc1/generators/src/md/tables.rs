@@ -8,9 +8,9 @@ use crate::Result;
 use std::fmt::Write;
 
 /// The letters that may come between `%` and an operand's number in a template.
-const MODIFIERS: &str = "bwkqxacdhACHLN";
+const MODIFIERS: &str = "bwkqxcdACHLN";
 /// Those that need no operand.
-const DIRECTIVES: &str = "%v=!lE";
+const DIRECTIVES: &str = "%v!lE";
 
 pub fn instructions(description: &Description) -> Result<String> {
     let (mut ids, mut patterns, mut infos) = (String::new(), Vec::new(), Vec::new());
