@@ -32,7 +32,8 @@ pub struct Matcher<'a> {
 impl<'a> Matcher<'a> {
     pub fn new(description: &'a Description<'a>) -> Result<Self> {
         let mut matcher = Self { description, trees: BTreeMap::new() };
-        let mut definitions: Vec<_> = description.definitions.iter().filter(|it| it.naming != Naming::Unmatched).collect();
+        let mut definitions: Vec<_> =
+            description.definitions.iter().filter(|it| it.naming != Naming::Unmatched).collect();
         definitions.sort_by_key(|definition| definition.cost - covered_operations(&definition.pattern));
         for definition in definitions {
             let mut can_match = false;
@@ -142,7 +143,7 @@ fn predicate_function(predicate: &Predicate) -> String {
     let test = conjunction(&tests.into_iter().flatten().collect::<Vec<_>>());
     match predicate.accepts_anything() {
         true => String::new(),
-        false => format!("#[inline] fn is_{}(s: &Selector, op: Value) -> bool {{ {test} }}\n", predicate.name),
+        false => format!("#[inline] fn accepts_{}(s: &Selector, op: Value) -> bool {{ {test} }}\n", predicate.name),
     }
 }
 
@@ -208,10 +209,11 @@ impl Walker<'_> {
                     return vec![attempt.then(test)];
                 }
                 attempt.values.insert(*number, value.into());
-                let (attempt, predicate) = (attempt.with_mode(value, unknown_mode), &self.pattern.operands[*number].predicate);
+                let (attempt, predicate) =
+                    (attempt.with_mode(value, unknown_mode), &self.pattern.operands[*number].predicate);
                 match predicate.accepts_anything() {
                     true => vec![attempt],
-                    false => vec![attempt.then(Step::Test(format!("is_{}(s, {value})", predicate.name)))],
+                    false => vec![attempt.then(Step::Test(format!("accepts_{}(s, {value})", predicate.name)))],
                 }
             }
             Expr::Operation { code, args, .. } => {
@@ -251,7 +253,8 @@ impl Walker<'_> {
     fn commutes(&self, code: &Code, mode: Option<&str>) -> bool {
         use crate::modes::Class::{Float, VectorFloat};
         let class = mode.and_then(|mode| self.description.modes.get(mode)).map(|mode| mode.class);
-        code.is("COMMUTATIVE") && !(matches!(&*code.name, "smin" | "smax") && matches!(class, Some(Float | VectorFloat)))
+        code.is("COMMUTATIVE")
+            && !(matches!(&*code.name, "smin" | "smax") && matches!(class, Some(Float | VectorFloat)))
     }
 
     fn is_constant(&self, expr: &Expr) -> bool {
