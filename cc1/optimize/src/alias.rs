@@ -15,8 +15,6 @@ use rucc_rtl::{
     Properties, SymbolFlags, Value,
 };
 
-pub(crate) const UNEXPOSED: SymbolFlags = SymbolFlags::from_bits_retain(1 << 15);
-
 /// How many instructions are followed to learn that an operand of a loop's phi derives from the phi.
 const DERIVATION_BUDGET: u32 = 24;
 
@@ -170,7 +168,7 @@ impl<'g> Aliases<'g> {
                 match function.symbol_value(root) {
                     Some(symbol) => {
                         let flags = self.globals.symbols[symbol].flags;
-                        is_private &= flags.contains(UNEXPOSED);
+                        is_private &= flags.contains(SymbolFlags::UNEXPOSED);
                         is_read_only = flags.contains(SymbolFlags::READ_ONLY);
                         if flags.contains(SymbolFlags::ALIASED) { Kind::Any } else { Kind::Symbol }
                     }
@@ -210,6 +208,15 @@ impl<'g> Aliases<'g> {
         match function.code(insn) {
             Code::Store => Some(self.accessed(function, insn)),
             Code::BlockCopy | Code::BlockSet => Some(self.block(function, insn, 0)),
+            _ => None,
+        }
+    }
+
+    /// What a `mem` or `block_copy` reads.
+    pub fn read(&self, function: &Function, insn: Value) -> Option<Location> {
+        match function.code(insn) {
+            Code::Mem => Some(self.accessed(function, insn)),
+            Code::BlockCopy => Some(self.block(function, insn, 1)),
             _ => None,
         }
     }

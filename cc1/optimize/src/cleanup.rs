@@ -52,7 +52,7 @@ fn decide_terminators(function: &mut Function) -> bool {
     changed
 }
 
-fn certain_successor(function: &Function, block: Block) -> Option<usize> {
+pub fn certain_successor(function: &Function, block: Block) -> Option<usize> {
     let (terminator, succs) = (function[block].terminator, &function[block].succs);
     let first = *succs.first()?;
     match function.code(terminator) {
@@ -71,14 +71,18 @@ fn certain_successor(function: &Function, block: Block) -> Option<usize> {
 fn remove_trivial_phis(function: &mut Function, block: Block) {
     let mut phis = std::mem::take(&mut function[block].phis);
     phis.retain(|&phi| {
-        if function.code(phi) == Code::Phi
-            && let Some(value) = only_operand(function, phi)
-        {
-            function.replace(phi, value);
-        }
+        replace_if_trivial(function, phi);
         function.code(phi) == Code::Phi
     });
     function[block].phis = phis;
+}
+
+pub fn replace_if_trivial(function: &mut Function, phi: Value) {
+    if function.code(phi) == Code::Phi
+        && let Some(value) = only_operand(function, phi)
+    {
+        function.replace(phi, value);
+    }
 }
 
 /// The one value other than itself that a phi takes.

@@ -119,3 +119,11 @@ pub fn blank_phi(function: &mut Function, block: Block, mode: Mode) -> Value {
     let operands = Values::from_elem(function.undefined(mode), function[block].preds.len());
     function.new_phi(block, mode, &operands)
 }
+
+/// A comparison's code and operands.
+pub type Comparison = (Code, Value, Value);
+
+pub fn comparison(function: &Function, condition: Value) -> Option<Comparison> {
+    let code = function.code(condition);
+    code.is(Properties::COMPARISON).then(|| (code, function.arg(condition, 0), function.arg(condition, 1)))
+}

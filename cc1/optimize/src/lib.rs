@@ -1,12 +1,18 @@
 //! The optimizer of generic RTL. Each function pass is a module with a `run`; `unit` works across functions.
 
 pub mod alias;
+mod available;
 mod bytes;
 pub mod cleanup;
+mod conditions;
 pub mod cost;
 pub mod dead_code;
+pub mod dead_stores;
 pub mod duplicate;
 pub mod edit;
+pub mod knowledge;
+pub mod numbering;
 pub mod scalars;
+mod simplify;
 pub mod ssa;
 pub mod unit;

@@ -73,6 +73,8 @@ impl Condition {
     }
 
     pub fn among(operands: &[Operand]) -> Option<Self> {
-        operands.iter().find_map(|operand| if let Operand::Condition(number) = *operand { Some(Self(number)) } else { None })
+        operands
+            .iter()
+            .find_map(|operand| if let Operand::Condition(number) = *operand { Some(Self(number)) } else { None })
     }
 }

@@ -18,7 +18,11 @@ pub fn instructions(description: &Description) -> Result<String> {
         check_template(insn)?;
         _ = writeln!(ids, "pub const {}: u16 = {};", insn.constant(), insn.id);
         for is_vex in [false, true].into_iter().filter(|&is_vex| !is_vex || insn.pattern.has_vex_form()) {
-            patterns.push(format!("\nPattern {{ name: {:?}, shape: {} }}", insn.name, shape(insn, is_vex, description)?));
+            patterns.push(format!(
+                "\nPattern {{ name: {:?}, shape: {} }}",
+                insn.name,
+                shape(insn, is_vex, description)?
+            ));
             infos.push(info(insn, is_vex));
         }
     }
@@ -54,7 +58,8 @@ fn shape(insn: &Definition, is_vex: bool, description: &Description) -> Result<S
     let operands = &insn.pattern.operands;
     let constraints = (0..operands.len()).map(|number| constraint(insn, number, is_vex, description));
     let constraints = listed(constraints.collect::<Result<Vec<_>>>()?);
-    let commutative = operands.iter().position(|operand| operand.constraint.contains('%')).map(|first| (first, first + 1));
+    let commutative =
+        operands.iter().position(|operand| operand.constraint.contains('%')).map(|first| (first, first + 1));
     let clobbers = insn.pattern.clobbers.as_deref().unwrap_or("RegSet::EMPTY");
     Ok(format!(
         "Shape {{ constraints: Cow::Borrowed(&[{constraints}]), clobbers: {clobbers}, clobbers_early: false, \
@@ -139,7 +144,9 @@ fn named_pattern(&Entry { definition, root, .. }: &Entry) -> Result<String> {
     let is_unrestricted =
         |arg: &Expr| matches!(arg, Expr::Operand(number) if pattern.operands[*number].predicate.accepts_anything());
     let (code, mode, args) = match root {
-        Root::Insn { expr: Expr::Operation { code, mode: Some(mode), args }, .. } if args.iter().all(is_unrestricted) => {
+        Root::Insn { expr: Expr::Operation { code, mode: Some(mode), args }, .. }
+            if args.iter().all(is_unrestricted) =>
+        {
             (code, mode, args)
         }
         _ => {

@@ -144,7 +144,7 @@ fn mark_private_data(module: &mut Module) {
         note_uses(function, module, &mut uses);
     }
     for (symbol, data) in module.globals.symbols.iter_mut().filter(|&(symbol, _)| uses[symbol] < Use::Exposed) {
-        data.flags |= crate::alias::UNEXPOSED;
+        data.flags |= SymbolFlags::UNEXPOSED;
         let is_zero = matches!(&data.definition, Definition::Data(data) if data.is_empty());
         if uses[symbol] == Use::Read && (!is_zero || data.size.is_some_and(|size| size <= MAX_READ_ONLY_ZEROS)) {
             data.flags |= SymbolFlags::READ_ONLY;

@@ -12,7 +12,9 @@ pub const ASM_MODIFIERS: &[u8] = b"abchklnpqtwxzAHPVX";
 impl Printer<'_> {
     pub(super) fn asm(&mut self, insn: Value) {
         let function = self.function;
-        let Some(data) = function.special(insn).and_then(|special| special.asm).map(|asm| &function.asms[asm]) else { return };
+        let Some(data) = function.special(insn).and_then(|special| special.asm).map(|asm| &function.asms[asm]) else {
+            return;
+        };
         self.text("\t");
         for piece in &data.template {
             match *piece {
@@ -20,7 +22,11 @@ impl Printer<'_> {
                 AsmPiece::Unique => self.text(&format!("{}{:07}", self.number + 1, insn.as_u32())),
                 AsmPiece::Operand(index, modifier) => {
                     let index = usize::from(index);
-                    self.asm_operand(function.operands(insn)[index], data.operands[index].mode, modifier.unwrap_or(b'X'));
+                    self.asm_operand(
+                        function.operands(insn)[index],
+                        data.operands[index].mode,
+                        modifier.unwrap_or(b'X'),
+                    );
                 }
             }
         }

@@ -22,7 +22,8 @@ pub struct Printer<'a> {
 pub fn names_next_block(function: &Function, block: Block) -> bool {
     let terminator = function[block].terminator;
     function.code(terminator) != Code::Jump
-        && branch_condition(function, terminator).is_none_or(|condition| condition.positive() == Condition::ORDERED_EQUAL)
+        && branch_condition(function, terminator)
+            .is_none_or(|condition| condition.positive() == Condition::ORDERED_EQUAL)
 }
 
 fn branch_condition(function: &Function, insn: Value) -> Option<Condition> {
@@ -55,7 +56,13 @@ impl Printer<'_> {
         }
     }
 
-    fn branch(&mut self, insn: Value, mut condition: Condition, [mut taken, mut other]: [Block; 2], next: Option<Block>) {
+    fn branch(
+        &mut self,
+        insn: Value,
+        mut condition: Condition,
+        [mut taken, mut other]: [Block; 2],
+        next: Option<Block>,
+    ) {
         let succs = &self.function[self.function.block_of(insn)].succs;
         // Where neither successor comes next, the likelier one gets the conditional jump.
         if Some(taken) == next || Some(other) != next && succs[1].probability > succs[0].probability {

@@ -37,7 +37,8 @@ fn subject(function: &Function, setter: Value) -> &[Operand] {
 fn changes_subject(function: &Function, insn: Value, setter: Value) -> bool {
     let (shape, subject) = (function.shape(insn), subject(function, setter));
     let mut operands = function.operands(insn).iter().zip(shape.constraints.iter());
-    !shape.clobbers.is_empty() || operands.any(|(operand, constraint)| constraint.role != Role::Use && subject.contains(operand))
+    !shape.clobbers.is_empty()
+        || operands.any(|(operand, constraint)| constraint.role != Role::Use && subject.contains(operand))
 }
 
 fn makes_redundant(function: &Function, setter: Value, comparison: Value, after: impl Iterator<Item = Value>) -> bool {

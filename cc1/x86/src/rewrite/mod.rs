@@ -64,7 +64,8 @@ impl Replacement {
         let mut spare = Some(old);
         self.0.drain(..).map(move |(pattern, operands)| {
             let insn = function.machine(pattern, &operands);
-            let value = spare.take().unwrap_or_else(|| function.create(function.block_of(old), insn, function.loc_of(old)));
+            let value =
+                spare.take().unwrap_or_else(|| function.create(function.block_of(old), insn, function.loc_of(old)));
             function[value] = insn;
             value
         })

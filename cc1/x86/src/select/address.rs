@@ -37,7 +37,8 @@ impl Selector<'_> {
     pub fn is_worth_lea(&self, value: Value) -> bool {
         let sum = self.sum(value, Purpose::Arithmetic);
         let is_anchored = sum.index.is_none() && sum.base.is_some_and(|base| self.is_anchor(base, Purpose::Arithmetic));
-        sum.operations > 1 || sum.operations == 1 && (is_anchored || sum.base.is_some_and(|base| self.is_in_frame(base)))
+        sum.operations > 1
+            || sum.operations == 1 && (is_anchored || sum.base.is_some_and(|base| self.is_in_frame(base)))
     }
 
     pub(super) fn sum(&self, value: Value, purpose: Purpose) -> Sum {
@@ -51,8 +52,10 @@ impl Selector<'_> {
             return displace(sum, self.number(value)).or_else(|| self.add_register(sum, value, purpose));
         }
         let is_open = matches!(code, Code::Plus | Code::Minus | Code::Ashift | Code::Mult)
-            && (depth == 0 && purpose == Purpose::Arithmetic || depth < MAX_DEPTH && self.is_free_to_fold(value, purpose));
-        let opened = is_open.then(|| self.add_operation(Sum { operations: sum.operations + 1, ..sum }, value, purpose, depth));
+            && (depth == 0 && purpose == Purpose::Arithmetic
+                || depth < MAX_DEPTH && self.is_free_to_fold(value, purpose));
+        let opened =
+            is_open.then(|| self.add_operation(Sum { operations: sum.operations + 1, ..sum }, value, purpose, depth));
         opened.flatten().or_else(|| self.add_register(sum, value, purpose))
     }
 
@@ -67,9 +70,12 @@ impl Selector<'_> {
             (Code::Minus, Some(int)) => self.add(displace(sum, int.checked_neg()?)?, left, purpose, depth + 1),
             (Code::Ashift, Some(count @ 1..=3)) => self.add_scaled(sum, left, 1 << count, purpose),
             (Code::Mult, Some(scale @ (2 | 4 | 8))) => self.add_scaled(sum, left, scale as u8, purpose),
-            (Code::Mult, Some(factor @ (3 | 5 | 9))) if sum.base.is_none() && sum.index.is_none() => {
-                Some(Sum { base: Some(left), index: Some((left, factor as u8 - 1)), operations: sum.operations + 1, ..sum })
-            }
+            (Code::Mult, Some(factor @ (3 | 5 | 9))) if sum.base.is_none() && sum.index.is_none() => Some(Sum {
+                base: Some(left),
+                index: Some((left, factor as u8 - 1)),
+                operations: sum.operations + 1,
+                ..sum
+            }),
             _ => None,
         }
     }
@@ -91,7 +97,9 @@ impl Selector<'_> {
     fn add_register(&self, sum: Sum, value: Value, purpose: Purpose) -> Option<Sum> {
         match (sum.base, sum.index) {
             (None, _) => Some(Sum { base: Some(value), ..sum }),
-            (Some(base), None) if self.is_anchor(value, purpose) => Some(Sum { base: Some(value), index: Some((base, 1)), ..sum }),
+            (Some(base), None) if self.is_anchor(value, purpose) => {
+                Some(Sum { base: Some(value), index: Some((base, 1)), ..sum })
+            }
             (Some(_), None) => Some(Sum { index: Some((value, 1)), ..sum }),
             _ => None,
         }
@@ -108,7 +116,9 @@ impl Selector<'_> {
             Code::Plus | Code::Minus if has_one_register && is_access => true,
             _ if state.reg.is_some() => false,
             Code::Ashift | Code::Mult if is_access => self.is_local(value) || self.code(value) == Code::Ashift,
-            _ if is_access => self.is_local(value) && state.uses <= MAX_SHARING_ACCESSES || self.is_only_for_here(value),
+            _ if is_access => {
+                self.is_local(value) && state.uses <= MAX_SHARING_ACCESSES || self.is_only_for_here(value)
+            }
             _ => self.is_local(value) && (state.uses == 1 || self.code(value) == Code::Ashift),
         }
     }
@@ -168,7 +178,9 @@ impl Selector<'_> {
             Code::SlotRef => address.base = Base::Slot(Slot::from_u32(self.aux(base))),
             Code::IncomingArgs => address.base = Base::Incoming,
             Code::OutgoingArgs => address.base = Base::Outgoing,
-            Code::TlsRef | Code::ThreadPointer => (address.anchor, address.relocation) = (self.anchor(base), relocation::THREAD),
+            Code::TlsRef | Code::ThreadPointer => {
+                (address.anchor, address.relocation) = (self.anchor(base), relocation::THREAD)
+            }
             // An address relative to the instruction can have no register.
             _ if address.index.is_some() && !self.is_position_fixed() => return false,
             _ => address.anchor = self.anchor(base),

@@ -71,7 +71,14 @@ impl Selector<'_> {
         }
     }
 
-    fn asm_output(&mut self, list: &mut Operands, stack: &mut Stack, result: Option<Reg>, (mode, regs): (Mode, RegSet), is_early: bool) {
+    fn asm_output(
+        &mut self,
+        list: &mut Operands,
+        stack: &mut Stack,
+        result: Option<Reg>,
+        (mode, regs): (Mode, RegSet),
+        is_early: bool,
+    ) {
         if is_x87(mode, regs) {
             let depth = usize::from(!regs.contains(ST0));
             stack.outputs[depth] = Some((mode, result));
@@ -83,20 +90,29 @@ impl Selector<'_> {
         }
     }
 
-    fn asm_input(&mut self, list: &mut Operands, stack: &mut Stack, value: Value, kind: AsmOperandKind, data: &AsmData) {
+    fn asm_input(
+        &mut self,
+        list: &mut Operands,
+        stack: &mut Stack,
+        value: Value,
+        kind: AsmOperandKind,
+        data: &AsmData,
+    ) {
         let mode = self.mode(value);
         match kind {
-            AsmOperandKind::Tied(output) => match (list.operands[usize::from(output)], list.constraints[usize::from(output)]) {
-                (Operand::Condition(depth), _) => {
-                    stack.inputs[usize::from(depth)] = Some((value, true));
-                    list.add_other(Operand::Condition(depth));
+            AsmOperandKind::Tied(output) => {
+                match (list.operands[usize::from(output)], list.constraints[usize::from(output)]) {
+                    (Operand::Condition(depth), _) => {
+                        stack.inputs[usize::from(depth)] = Some((value, true));
+                        list.add_other(Operand::Condition(depth));
+                    }
+                    (Operand::Reg(_), constraint) if fits_register(mode, constraint.regs) => {
+                        list.constraints[usize::from(output)].tied = Some(list.operands.len() as u8);
+                        self.add_use(list, value, constraint.regs);
+                    }
+                    _ => self.reject_operand(list),
                 }
-                (Operand::Reg(_), constraint) if fits_register(mode, constraint.regs) => {
-                    list.constraints[usize::from(output)].tied = Some(list.operands.len() as u8);
-                    self.add_use(list, value, constraint.regs);
-                }
-                _ => self.reject_operand(list),
-            },
+            }
             AsmOperandKind::Input { regs, immediates, may_be_memory } => {
                 // A symbol's address is no immediate in position-independent code, unless nothing else will do.
                 let takes_symbols = self.is_position_fixed() || regs.is_empty() && !may_be_memory;
@@ -130,7 +146,11 @@ impl Selector<'_> {
             (Immediates::Any, Some(int)) => Some(Operand::Imm(int)),
             (Immediates::Any, None) => match self.sum(value, Purpose::Arithmetic) {
                 Sum { base: Some(base), index: None, offset, .. } if self.code(base) == Code::SymbolRef => {
-                    Some(Operand::Addr(Address { anchor: self.anchor(base), offset: offset as i32, ..Address::default() }))
+                    Some(Operand::Addr(Address {
+                        anchor: self.anchor(base),
+                        offset: offset as i32,
+                        ..Address::default()
+                    }))
                 }
                 _ => None,
             },

@@ -6,7 +6,8 @@ use rucc_abi::{GENERAL, R10, R11, RAX, ST0, ST1, VECTOR, registers_for};
 use rucc_modes::Mode;
 use rucc_options::Flag;
 use rucc_rtl::{
-    Address, Call, Code, Constraint, HardReg, Operand, Part, Place, Reg, RegSet, Role, Shape, Special, SymbolFlags, Value,
+    Address, Call, Code, Constraint, HardReg, Operand, Part, Place, Reg, RegSet, Role, Shape, Special, SymbolFlags,
+    Value,
 };
 use smallvec::SmallVec;
 

@@ -100,7 +100,11 @@ impl Selector<'_> {
 
     /// For a user that wants a particular register, into which the constant may as well be loaded.
     pub(super) fn register_here(&mut self, value: Value) -> Reg {
-        if self.code(value).is(rucc_rtl::Properties::FLOATING) { self.load_constant(value) } else { self.register(value) }
+        if self.code(value).is(rucc_rtl::Properties::FLOATING) {
+            self.load_constant(value)
+        } else {
+            self.register(value)
+        }
     }
 
     /// For a successor's phi.

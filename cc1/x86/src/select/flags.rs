@@ -50,7 +50,9 @@ impl Selector<'_> {
             let (mut inner, reverses) = match code {
                 Code::Not => (self.arg(value, 0), true),
                 Code::Xor if self.int(self.arg(value, 1)) == Some(1) => (self.arg(value, 0), true),
-                Code::Eq | Code::Ne if self.int(self.arg(value, 1)) == Some(0) => (self.arg(value, 0), code == Code::Eq),
+                Code::Eq | Code::Ne if self.int(self.arg(value, 1)) == Some(0) => {
+                    (self.arg(value, 0), code == Code::Eq)
+                }
                 _ => return test,
             };
             let mut is_shared = false;
@@ -61,7 +63,11 @@ impl Selector<'_> {
             if self.mode(inner) != Mode::BI {
                 return test;
             }
-            test = Test { value: inner, is_reversed: test.is_reversed != reverses, is_shared: test.is_shared || is_shared };
+            test = Test {
+                value: inner,
+                is_reversed: test.is_reversed != reverses,
+                is_shared: test.is_shared || is_shared,
+            };
         }
     }
 

@@ -20,8 +20,8 @@ mod registers;
 pub use queries::{lea_factor, odd_part};
 
 use crate::md::{self, PATTERNS, id};
-use cranelift_entity::EntityRef;
 use constants::Constants;
+use cranelift_entity::EntityRef;
 use registers::Extension;
 use rucc_modes::Mode;
 use rucc_options::{Flag, Isa, OptLevel};
@@ -244,7 +244,8 @@ impl Selector<'_> {
     fn computes(&self, value: Value, code: Code, [left, right]: [Value; 2]) -> bool {
         self.code(value) == code
             && !self.state(value).is_covered
-            && (self.args(value) == [left, right] || self.function[value].commutes() && self.args(value) == [right, left])
+            && (self.args(value) == [left, right]
+                || self.function[value].commutes() && self.args(value) == [right, left])
     }
 
     fn select_twins(&mut self, earlier: Value) {
@@ -255,7 +256,8 @@ impl Selector<'_> {
     }
 
     fn table_jump(&mut self, jump: Value) {
-        let table = Operand::Addr(Address { anchor: Anchor::Table(JumpTable::from_u32(self.aux(jump))), ..Address::default() });
+        let table =
+            Operand::Addr(Address { anchor: Anchor::Table(JumpTable::from_u32(self.aux(jump))), ..Address::default() });
         let index = self.register(self.arg(jump, 0));
         let base = self.constant_register(jump, false, |this| {
             let base = this.function.new_pseudo(Mode::POINTER);

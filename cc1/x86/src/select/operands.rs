@@ -27,7 +27,8 @@ impl Selector<'_> {
                         test = Some((operands.len(), value, forms));
                         forms = Forms::IMPLICIT;
                     }
-                    if constraint.mode != Mode::XF && operands.iter().any(|operand| matches!(operand, Operand::Mem(_))) {
+                    if constraint.mode != Mode::XF && operands.iter().any(|operand| matches!(operand, Operand::Mem(_)))
+                    {
                         forms.remove(Forms::MEMORY);
                     }
                     self.operand(value, forms, constraints[0].mode)
@@ -56,7 +57,9 @@ impl Selector<'_> {
             Forms::IMPLICIT => Operand::Imm(0),
             _ => match self.immediate(value).filter(|_| forms.contains(Forms::IMMEDIATE)) {
                 Some(int) => Operand::Imm(int),
-                None if forms.contains(Forms::MEMORY) && self.is_memory(value, forms) => Operand::Mem(self.memory(value)),
+                None if forms.contains(Forms::MEMORY) && self.is_memory(value, forms) => {
+                    Operand::Mem(self.memory(value))
+                }
                 None => Operand::Reg(self.register(value)),
             },
         }

@@ -24,7 +24,8 @@ impl Selector<'_> {
                 let insn = &self.function[value];
                 self.states[value.as_u32() as usize].epoch = epoch;
                 self.has_highpart |= matches!(insn.code, Code::SmulHighpart | Code::UmulHighpart);
-                epoch += u32::from(insn.code.is(Properties::WRITES) || insn.code == Code::Mem && !insn.facts.is_plain());
+                epoch +=
+                    u32::from(insn.code.is(Properties::WRITES) || insn.code == Code::Mem && !insn.facts.is_plain());
             }
         }
     }
@@ -94,7 +95,8 @@ impl Selector<'_> {
         let [operand, factor] = self.args(value);
         let (number, odd) = (self.number(factor), lea_factor(self.number(factor)));
         if odd > 1 && matches!(number / odd, 2 | 4 | 8) {
-            let (odd, count) = (self.function.int(Mode::POINTER, odd), self.function.int(Mode::QI, (number / odd).ilog2().into()));
+            let (odd, count) =
+                (self.function.int(Mode::POINTER, odd), self.function.int(Mode::QI, (number / odd).ilog2().into()));
             let loc = self.function.loc_of(value);
             let product = self.function.push(block, Insn::new(Code::Mult, Mode::POINTER, &[operand, odd]), loc);
             self.function[value] = Insn::new(Code::Ashift, Mode::POINTER, &[product, count]);

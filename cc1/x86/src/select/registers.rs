@@ -76,12 +76,14 @@ impl Selector<'_> {
         }
         match self.code(value) {
             Mem | ZeroExtend => true,
-            Phi => self.function.args(value).all(|arg| self.is_phi_immediate(arg) || self.clears_upper_bits(arg, proof)),
+            Phi => {
+                self.function.args(value).all(|arg| self.is_phi_immediate(arg) || self.clears_upper_bits(arg, proof))
+            }
             SignExtend if self.code(self.arg(value, 0)) == Mem => false,
             // Writing 32 bits of a register clears the others.
-            Plus | Minus | Mult | Div | Udiv | Mod | Umod | SmulHighpart | UmulHighpart | Neg | Abs | Smin | Smax | Umin
-            | Umax | Not | And | Ior | Xor | Ashift | Ashiftrt | Lshiftrt | Rotate | Rotatert | Clz | Ctz | Popcount
-            | Bswap | IfThenElse | SignExtend | Fix | VecSelect => self.mode(value) == Mode::SI,
+            Plus | Minus | Mult | Div | Udiv | Mod | Umod | SmulHighpart | UmulHighpart | Neg | Abs | Smin | Smax
+            | Umin | Umax | Not | And | Ior | Xor | Ashift | Ashiftrt | Lshiftrt | Rotate | Rotatert | Clz | Ctz
+            | Popcount | Bswap | IfThenElse | SignExtend | Fix | VecSelect => self.mode(value) == Mode::SI,
             _ => false,
         }
     }
