@@ -1,4 +1,5 @@
 use rucc_generators::{Source, codes::Codes, md, modes::Modes, write_output};
+use rucc_intrinsics_generator::{Description, patterns};
 
 const FILES: [&str; 10] =
     ["common", "moves", "integer", "compare", "float", "x87", "vector", "atomic", "control", "peephole"];
@@ -6,6 +7,11 @@ const FILES: [&str; 10] =
 fn main() {
     let modes = Modes::read(&["../modes/machine-modes.def", "../modes/x86-modes.def"].map(Source::load));
     let codes = Codes::read(&Source::load("../rtl/codes.def"));
-    let sources = FILES.map(|name| Source::load(&format!("md/{name}.md")));
-    write_output("md.rs", modes.and_then(|modes| md::compile(&sources, &modes, &codes)));
+    let compiled = modes.and_then(|modes| {
+        let intrinsics = patterns::derive(&Description::of_x86()?);
+        let mut sources = Vec::from(FILES.map(|name| Source::load(&format!("md/{name}.md"))));
+        sources.push(intrinsics.machine_description);
+        Ok(md::compile(&sources, &modes, &codes)? + &intrinsics.tables)
+    });
+    write_output("md.rs", compiled);
 }

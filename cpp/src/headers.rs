@@ -1,4 +1,4 @@
-//! The compiler's own headers, from `cpp/include`.
+//! The compiler's own headers, from `cpp/include` and from the description of the intrinsics.
 
 use crate::source::Text;
 
@@ -18,5 +18,9 @@ headers! {
 }
 
 pub fn built_in(name: &[u8]) -> Option<Text> {
-    HEADERS.iter().find(|(known, _)| known.as_bytes() == name).map(|(_, text)| text.as_bytes())
+    HEADERS
+        .iter()
+        .chain(rucc_intrinsics::HEADERS)
+        .find(|(known, _)| known.as_bytes() == name)
+        .map(|(_, text)| text.as_bytes())
 }

@@ -43,6 +43,7 @@ impl Expander<'_, '_> {
                 let operand = self.typed(args[0]);
                 return self.convert_vector(operand, ty);
             }
+            Target(index) => return self.target_builtin(index, args, ty),
             VaStart => self.va_start(args[0]),
             VaCopy => self.va_copy(args[0], args[1]),
             Unreachable => self.stop(Code::Unreachable),
@@ -54,6 +55,18 @@ impl Expander<'_, '_> {
             }
         }
         Operand::Void
+    }
+
+    fn target_builtin(&mut self, index: u16, args: &[Expr], ty: Type) -> Operand {
+        let builtin = &rucc_intrinsics::BUILTINS[usize::from(index)];
+        if let Some(error) = builtin.isa_error(self.rtl.options.isa) {
+            self.error(error);
+            return self.unspecified(ty);
+        }
+        let values: Vec<Value> = args.iter().map(|&arg| self.scalar(arg)).collect();
+        let (code, mode) = (if builtin.is_volatile { Code::UnspecVolatile } else { Code::Unspec }, self.types.mode(ty));
+        let value = self.rtl.emit_with_results(code, index.into(), &values, &[mode])[0];
+        if mode == Mode::VOID { Operand::Void } else { Operand::Scalar(value) }
     }
 
     fn builtin_on_scalars(&mut self, builtin: Builtin, values: &[Value], ty: Type) -> Operand {

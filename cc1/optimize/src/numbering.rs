@@ -98,6 +98,9 @@ impl Walk<'_> {
             Code::Store => self.visit_store(insn),
             Code::BlockCopy | Code::BlockSet => self.visit_block_operation(insn),
             Code::Call => self.visit_call(insn),
+            Code::Unspec if let Some(earlier) = self.simplifier.equal_call(insn) => {
+                self.simplifier.replace_insn(insn, earlier)
+            }
             _ => self.simplifier.keep(insn),
         }
     }

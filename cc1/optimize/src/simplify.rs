@@ -51,6 +51,8 @@ pub enum Stage {
 struct Key {
     code: Code,
     mode: Mode,
+    /// Of an `unspec`.
+    builtin: u16,
     words: [u32; 3],
 }
 
@@ -252,10 +254,11 @@ impl<'a> Simplifier<'a> {
 
     fn key(&self, insn: Value) -> Key {
         let data = &self[insn];
-        let mut key = Key { code: data.code, mode: data.mode, words: [0, 0, data.aux()] };
-        if data.code == Code::Call {
-            key.words[2] = u32::MAX;
-            key.words[1] = u32::MAX;
+        let mut key = Key { code: data.code, mode: data.mode, builtin: 0, words: [0, 0, data.aux()] };
+        match data.code {
+            Code::Call => key.words = [u32::MAX; 3],
+            Code::Unspec => key.builtin = data.aux() as u16,
+            _ => {}
         }
         key.words.iter_mut().zip(self.raw_args(insn)).for_each(|(word, arg)| *word = arg.as_u32());
         if key.words[0] > key.words[1] && (data.commutes() || data.code.is(Properties::COMPARISON)) {
@@ -289,9 +292,11 @@ impl<'a> Simplifier<'a> {
         earlier
     }
 
-    /// An earlier call that must give what this one, of a `const` function, gives. If there is none, this one is noted.
+    /// An earlier instruction that must give what this `unspec`, or call of a `const` function, gives. If there is
+    /// none, this one is noted.
     pub fn equal_call(&mut self, call: Value) -> Option<Value> {
-        if self.raw_args(call).len() > 3 || self.call_data(call).signature.results.len() != 1 {
+        let has_one_result = self.code(call) == Code::Unspec || self.call_data(call).signature.results.len() == 1;
+        if self.raw_args(call).len() > 3 || !has_one_result {
             return None;
         }
         let key = self.key(call);

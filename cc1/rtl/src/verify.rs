@@ -215,7 +215,9 @@ impl<'a> Verifier<'a> {
             (AtomicFetch | CompareAndSwap, [ADDRESS, values @ ..]) => values.iter().all(|&value| value == mode),
             (BlockCopy, [ADDRESS, ADDRESS, ADDRESS]) | (BlockSet, [ADDRESS, Mode::QI, ADDRESS]) => true,
             (Prefetch | Alloca | StackRestore | Receiver | ObjectSize, [ADDRESS]) => true,
-            (TableJump | IndirectJump | NonlocalJump, [ADDRESS]) | (Branch, [Mode::BI]) | (Asm, _) => true,
+            (TableJump | IndirectJump | NonlocalJump, [ADDRESS])
+            | (Branch, [Mode::BI])
+            | (Asm | Unspec | UnspecVolatile, _) => true,
             (Switch, [value]) => value.is_int() && value.size() <= 8,
             (ConstantP, _) => mode == Mode::BI,
             _ => (code.is(Properties::PURE) || code == Phi || modes.is_empty()) && modes.iter().all(|&it| it == mode),

@@ -3,6 +3,7 @@
 mod table;
 
 use crate::{AtomicOp, Builtin, OverflowOp};
+use rucc_intrinsics::{BUILTINS, TargetBuiltin};
 use rucc_options::{Flag, Options, Standard};
 use rustc_hash::FxHashMap;
 use std::sync::LazyLock;
@@ -112,7 +113,7 @@ impl Family {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub struct Row {
     pub name: &'static str,
     pub family: Family,
@@ -126,7 +127,7 @@ pub struct Row {
 /// A row, and the member of its family that was named.
 #[derive(Clone, Copy, Debug)]
 pub struct BuiltinFunction {
-    pub row: &'static Row,
+    pub row: Row,
     pub suffix: &'static str,
 }
 
@@ -139,7 +140,9 @@ impl BuiltinFunction {
     /// The builtin that `name` stands for under `options`.
     pub fn named(name: &[u8], options: &Options) -> Option<Self> {
         if let Some(rest) = name.strip_prefix(BUILTIN_PREFIX) {
-            return Self::unprefixed(rest).filter(|found| found.row.naming != Naming::Exact);
+            return Self::unprefixed(rest)
+                .filter(|found| found.row.naming != Naming::Exact)
+                .or_else(|| Self::of_target(rest));
         }
         let found = Self::unprefixed(name)?;
         let exists = match found.row.naming {
@@ -156,14 +159,25 @@ impl BuiltinFunction {
     }
 
     fn unprefixed(name: &[u8]) -> Option<Self> {
-        if let Some(row) = ROWS_BY_NAME.get(name) {
+        if let Some(&&row) = ROWS_BY_NAME.get(name) {
             return Some(Self { row, suffix: "" });
         }
         [Family::Reals, Family::Integers, Family::Sizes].into_iter().find_map(|family| {
             family.suffixes().iter().find_map(|&suffix| {
-                let row = *ROWS_BY_NAME.get(name.strip_suffix(suffix.as_bytes())?)?;
+                let row = **ROWS_BY_NAME.get(name.strip_suffix(suffix.as_bytes())?)?;
                 (row.family == family).then_some(Self { row, suffix })
             })
+        })
+    }
+
+    fn of_target(name: &[u8]) -> Option<Self> {
+        let index = TargetBuiltin::find(name)?;
+        let TargetBuiltin { name, prototype, is_volatile, .. } = BUILTINS[usize::from(index)];
+        let facts = Facts::NOTHROW | Facts::LEAF | if is_volatile { Facts::empty() } else { Facts::CONST };
+        let meaning = Meaning::Is(Builtin::Target(index));
+        Some(Self {
+            row: Row { name, family: Family::Single, naming: Naming::Prefixed, prototype, facts, meaning },
+            suffix: "",
         })
     }
 

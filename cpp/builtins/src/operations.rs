@@ -108,6 +108,9 @@ pub enum Builtin {
     Shuffle,
     /// `(vector)`: converts each lane to the result's element type.
     ConvertVector,
+
+    /// The instruction at this index of `rucc_intrinsics::BUILTINS`, with the arguments of its prototype.
+    Target(u16),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -8,7 +8,7 @@ use crate::Result;
 use std::fmt::Write;
 
 /// The letters that may come between `%` and an operand's number in a template.
-const MODIFIERS: &str = "bwkqxcdACHLN";
+const MODIFIERS: &str = "bwkqxtcdACHLN";
 /// Those that need no operand.
 const DIRECTIVES: &str = "%v!lE";
 

@@ -34,6 +34,7 @@ impl Printer<'_> {
             (b'k', _) => self.operand(operand, 4),
             (b'q', _) => self.operand(operand, 8),
             (b'x', _) => self.operand(operand, 16),
+            (b't', _) => self.operand(operand, 32),
             (b'H', _) => self.operand(displaced(operand, 8), size),
             (b'c', Operand::Imm(int)) => self.int(int),
             (b'c' | b'A', Operand::Addr(address)) => self.displacement(&address),

@@ -12,6 +12,7 @@ mod asm;
 mod calls;
 mod constants;
 mod flags;
+mod intrinsics;
 mod operands;
 mod prepare;
 mod queries;
@@ -198,6 +199,7 @@ impl Selector<'_> {
             Code::Result => self.results.extend(reg.map(|reg| (self.aux(value), reg))),
             Code::Call => self.call(value, reg),
             Code::Asm => self.asm(value, reg),
+            Code::Unspec | Code::UnspecVolatile => self.intrinsic(value, reg),
             Code::Alloca => self.alloca(value, reg),
             _ if self.waits_for_twin(value) => {}
             _ => self.select(value, [reg, None]),
