@@ -19,6 +19,8 @@ pub enum When {
     Folding,
     /// Optimizing, with this `-f` switch on.
     With(Flag),
+    /// The same, for a repetition that only `-fexpensive-optimizations` pays for.
+    Again(Flag),
 }
 
 #[derive(Clone, Copy)]
@@ -37,6 +39,7 @@ impl When {
             Self::Always => true,
             Self::Optimizing | Self::Folding => options.level > OptLevel::O0,
             Self::With(flag) => options.level > OptLevel::O0 && options.has(flag),
+            Self::Again(flag) => Self::With(flag).holds(options) && options.has(Flag::ExpensiveOptimizations),
         }
     }
 }
@@ -60,14 +63,28 @@ pub static PIPELINE: &[Pass] = &[
     function("sra1", With(Flag::TreeSra), scalars::run),
     function("gvn1", Folding, numbering::run_early),
     function("dce1", Folding, dead_code::run),
+    function("tailr", With(Flag::OptimizeSiblingCalls), tail_calls::remove_recursion),
     module("unreferenced2", Always, unit::remove_unreferenced),
     module("ipa-cp", With(Flag::IpaCp), unit::propagate_arguments),
     function("sra2", With(Flag::TreeSra), scalars::run),
     function("gvn2", Optimizing, numbering::run_with_ranges),
-    function("dse1", With(Flag::TreeDse), dead_stores::run),
-    function("dce2", Optimizing, dead_code::run),
-    function("gvn3", Optimizing, numbering::run_final),
-    function("dce3", Optimizing, dead_code::run),
+    function("dce2", With(Flag::TreeDce), dead_code::run),
+    function("ifcombine", With(Flag::IfConversion), if_conversion::run_joining),
+    function("thread1", With(Flag::ThreadJumps), threading::run),
+    function("pre", With(Flag::TreePre), partial_loads::run),
+    function("gvn3", With(Flag::ExpensiveOptimizations), numbering::run),
+    function("thread2", Again(Flag::ThreadJumps), threading::run),
+    function("bswap", With(Flag::ExpensiveOptimizations), merging::loads::run),
+    function("dse", With(Flag::TreeDse), dead_stores::run),
+    function("dce3", With(Flag::TreeDce), dead_code::run),
+    function("ifcvt", With(Flag::IfConversion), if_conversion::run),
+    function("gvn4", With(Flag::ExpensiveOptimizations), numbering::run),
+    function("dce4", Again(Flag::TreeDce), dead_code::run),
+    function("gvn5", Optimizing, numbering::run_final),
+    function("store-merging", With(Flag::StoreMerging), merging::stores::run),
+    function("dce5", With(Flag::TreeDce), dead_code::run),
+    function("sink", With(Flag::TreeSink), sink::run),
+    function("tailc", With(Flag::OptimizeSiblingCalls), tail_calls::make_sibling_calls),
     function("lower", Always, rucc_lower::lower),
     function("predict", Optimizing, rucc_rtl::frequency::predict),
     function("select", Always, rucc_x86::select),

@@ -1,7 +1,7 @@
 //! Finds what memory holds, by searching back along every path for the accesses that tell.
 
 use crate::alias::{Aliases, Location};
-use crate::edit::{access_mode, access_size, blank_phi, is_floating, split_offset};
+use crate::edit::{Values, access_mode, access_size, blank_phi, is_floating, split_offset};
 use cranelift_entity::SecondaryMap;
 use rucc_modes::Mode;
 use rucc_rtl::{Block, Code, Function, Properties, Value};
@@ -19,9 +19,9 @@ enum Scan {
 pub struct Start<'a> {
     pub block: Block,
     pub before: &'a [Value],
-    /// In reverse order. If a loop leads back through them, `access` is what it finds.
+    /// In reverse order. If a loop leads back through them, it finds the `access` between the runs.
     pub after_reversed: &'a [Value],
-    pub access: Value,
+    pub access: Option<Value>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -74,7 +74,10 @@ impl Search {
                 }
                 let scan = if pred == start.block {
                     match self.scan(function, aliases, location, start.after_reversed.iter(), has_settled_loads(pred)) {
-                        Scan::Clear => Scan::Found(start.access),
+                        Scan::Clear => match start.access {
+                            Some(access) => Scan::Found(access),
+                            None => continue,
+                        },
                         scan => scan,
                     }
                 } else {
@@ -133,6 +136,13 @@ impl Search {
             }
         }
         Scan::Clear
+    }
+
+    /// The value at the start of a successful search whose sources all move a value of `mode`.
+    pub fn value(&mut self, function: &mut Function, mode: Mode) -> Value {
+        let values: Values =
+            self.sources.iter().filter_map(|&(_, source)| moved_value(function, source, mode)).collect();
+        if self.crossed.is_empty() { values[0] } else { self.merge(function, mode, &values) }
     }
 
     /// The value at the start of a successful search that crossed blocks, given the value that each source tells.

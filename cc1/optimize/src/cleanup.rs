@@ -107,7 +107,7 @@ fn bypass_if_empty(function: &mut Function, block: Block) {
     function.remove_block(block);
 }
 
-fn merge_successors(function: &mut Function, block: Block) {
+pub fn merge_successors(function: &mut Function, block: Block) {
     while !function[block].is_removed()
         && let Some(exit) = jump_target(function, block)
         && function[exit.block].preds.len() == 1

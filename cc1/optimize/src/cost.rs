@@ -1,7 +1,7 @@
-//! Estimates of code size, in machine instructions.
+//! Estimates of code size, in machine instructions, and of how often code runs.
 
 use crate::edit::constant_operand;
-use rucc_rtl::{Block, Code, Facts, Function, Value};
+use rucc_rtl::{Block, Code, Facts, Function, Globals, Loops, Value, frequency};
 
 pub fn insn_size(function: &Function, insn: Value) -> u32 {
     match function.code(insn) {
@@ -27,4 +27,13 @@ pub fn block_size(function: &Function, block: Block) -> u32 {
 
 pub fn function_size(function: &Function) -> u32 {
     function.live_blocks().map(|block| block_size(function, block)).sum()
+}
+
+/// Leaves the edges' probabilities as they were, since simplifying will give better grounds for predictions.
+pub fn estimate_frequencies(function: &mut Function, globals: &Globals, loops: &Loops) {
+    let given: Vec<_> = function.blocks.values().flat_map(|block| &block.succs).map(|edge| edge.probability).collect();
+    frequency::estimate(function, globals, loops);
+    for (edge, probability) in function.blocks.values_mut().flat_map(|block| &mut block.succs).zip(given) {
+        edge.probability = probability;
+    }
 }

@@ -26,7 +26,7 @@ pub fn run(function: &mut Function, globals: &Globals) {
 
 /// Also works out the constants and ranges that loops carry.
 pub fn run_with_ranges(function: &mut Function, globals: &Globals) {
-    number(function, globals, Stage::Inlined, function.options.has(Flag::TreeVrp));
+    number(function, globals, Stage::Inlined, function.options.has(Flag::TreeCcp));
 }
 
 /// Just before lowering.

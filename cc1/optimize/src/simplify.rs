@@ -5,6 +5,7 @@
 
 mod comparisons;
 pub mod integers;
+mod library;
 mod memory;
 mod reals;
 

@@ -72,6 +72,7 @@ flags! {
     AlignFunctions "align-functions" From(O2);
     AlignLoops "align-loops" From(O2);
     CompareElim "compare-elim" From(O1);
+    ExpensiveOptimizations "expensive-optimizations" From(O2);
     IfConversion "if-conversion" From(O1);
     Inline "inline" From(O1);
     IpaCp "ipa-cp" From(O2);
@@ -82,6 +83,7 @@ flags! {
     Peephole2 "peephole2" From(O1);
     ReorderBlocks "reorder-blocks" From(O1);
     ShrinkWrap "shrink-wrap" From(O1);
+    StoreMerging "store-merging" From(O2);
     ThreadJumps "thread-jumps" From(O1);
     TreeCcp "tree-ccp" From(O1);
     TreeCh "tree-ch" From(O1);

@@ -34,7 +34,7 @@ pub const TUNING_FLAGS: Names = Names("\
     disable-rtl-* disable-tree-* dse dwarf2-cfi-asm early-inlining eliminate-dwarf2-dups \
     eliminate-unused-debug-symbols eliminate-unused-debug-types emit-class-debug-always emit-struct-debug-baseonly \
     emit-struct-debug-detailed= emit-struct-debug-reduced enable-ipa-* enable-rtl-* enable-tree-* excess-precision= \
-    expensive-optimizations extended-identifiers fat-lto-objects finite-loops float-store force-addr \
+    extended-identifiers fat-lto-objects finite-loops float-store force-addr \
     forward-propagate fp-contract= fp-int-builtin-inexact function-cse gcse gcse-after-reload gcse-las gcse-lm \
     gcse-sm gnu-unique graphite graphite-identity guess-branch-probability hoist-adjacent-loads ident if-conversion2 \
     indirect-inlining inline-atomics inline-functions inline-functions-called-once inline-limit= \
@@ -59,7 +59,7 @@ pub const TUNING_FLAGS: Names = Names("\
     sel-sched-pipelining sel-sched-pipelining-outer-loops sel-sched-reschedule-pipelined selective-scheduling \
     selective-scheduling2 show-column shrink-wrap-separate simd-cost-model= split-ivs-in-unroller split-loops \
     split-paths split-wide-types split-wide-types-early ssa-backprop ssa-phiopt stack-reuse= stdarg-opt \
-    store-merging strength-reduce strict-volatile-bitfields sync-libcalls tabstop= time-report-details \
+    strength-reduce strict-volatile-bitfields sync-libcalls tabstop= time-report-details \
     toplevel-reorder tracer track-macro-expansion track-macro-expansion= trampolines tree-bit-ccp \
     tree-builtin-call-dce tree-coalesce-inlined-vars tree-coalesce-vars tree-copy-prop tree-copyrename tree-cselim \
     tree-dominator-opts tree-forwprop tree-loop-distribute-patterns tree-loop-distribution tree-loop-if-convert \

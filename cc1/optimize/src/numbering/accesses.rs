@@ -57,7 +57,8 @@ impl Walk<'_> {
 
     fn search_from(&mut self, access: Value, location: &Location) -> bool {
         let (function, block) = (&*self.simplifier, self.simplifier.out.block);
-        let start = Start { block, before: &function[block].insns, after_reversed: &self.pending, access };
+        let start =
+            Start { block, before: &function[block].insns, after_reversed: &self.pending, access: Some(access) };
         let search = |aliases| self.search.run(function, aliases, location, &start, |block| self.is_visited[block]);
         self.aliases.as_ref().is_some_and(search)
     }

@@ -1,18 +1,13 @@
-//! Folds what depends on objects: their contents, their sizes, and calls of the C library.
+//! Folds what depends on objects: their contents and their sizes.
 
 use super::{Simplifier, Stage};
 use crate::alias::{library_function, object_size};
 use crate::bytes;
 use crate::edit::{Values, block_size, split_offset};
-use rucc_builtins::{Builtin, Library};
+use rucc_builtins::Library;
 use rucc_modes::Mode;
-use rucc_modes::real::Round;
-use rucc_options::Flag;
 use rucc_rtl::fold::{self, Contents};
-use rucc_rtl::{Access, Code, Definition, Facts, Insn, SymbolFlags, Value};
-
-/// Longer constant strings are left to the library.
-const MAX_STRING: usize = 4096;
+use rucc_rtl::{Access, Code, SymbolFlags, Value};
 
 impl Simplifier<'_> {
     pub(super) fn constant_p(&mut self, insn: Value) -> Option<Value> {
@@ -73,132 +68,5 @@ impl Simplifier<'_> {
             let value = if copies { out.load(mode, source, access) } else { bytes::repeat(out, source, mode) };
             out.store(destination, value, access);
         }))
-    }
-
-    /// The result of a call of the C library, and the instructions, not yet in any list, that do its work.
-    pub fn fold_call(&mut self, call: Value) -> Option<(Value, Values)> {
-        let callee = &self.globals.symbols[self.direct_callee(call)?];
-        let builtin = callee.builtin.filter(|_| matches!(callee.definition, Definition::External))?;
-        let (args, mode): (Values, _) = (self.args(call).skip(1).collect(), self.mode(call));
-        let are_pointers = args.iter().take(1).all(|&arg| self.mode(arg) == Mode::POINTER);
-        match builtin {
-            _ if mode == Mode::VOID || self.call_data(call).signature.results.len() != 1 => None,
-            Builtin::Library(function) if mode.is_float() => {
-                self.fold_math(function, mode, &args).map(|result| (result, Values::new()))
-            }
-            Builtin::Library(function) if are_pointers => match self.fold_search(function, mode, &args) {
-                Some(result) => Some((result, Values::new())),
-                None => self.fold_copy(function, mode, &args),
-            },
-            Builtin::Fortified(function) if are_pointers => {
-                let (&room, args) = args.split_last()?;
-                let size = *args.get(2).filter(|&&size| self.mode(size) == self.mode(room))?;
-                self.holds(Code::Leu, size, room).then(|| self.fold_copy(function, mode, args)).flatten()
-            }
-            _ => None,
-        }
-    }
-
-    fn fold_copy(&mut self, function: Library, mode: Mode, args: &[Value]) -> Option<(Value, Values)> {
-        let modes: Vec<Mode> = args.iter().map(|&arg| self.mode(arg)).collect();
-        let (code, source, size) = match (function, &modes[..]) {
-            _ if mode != Mode::POINTER => return None,
-            (Library::Memcpy | Library::Memmove, [_, Mode::DI, Mode::DI]) => (Code::BlockCopy, args[1], args[2]),
-            (Library::Memset, [_, Mode::SI, Mode::DI]) => {
-                (Code::BlockSet, self.convert(Code::Truncate, Mode::QI, args[1]), args[2])
-            }
-            (Library::Strcpy, [_, Mode::DI]) if !self.options.for_size => {
-                let size = self.string_at(args[1])?.len() as i64;
-                (Code::BlockCopy, args[1], self.int(Mode::POINTER, size))
-            }
-            _ => return None,
-        };
-        let facts = if function == Library::Memmove { Facts::MAY_OVERLAP } else { Facts::empty() };
-        let insn = Insn::new(code, Mode::VOID, &[args[0], source, size]).with_facts(facts);
-        Some((args[0], self.detached(|out| _ = out.emit(insn))))
-    }
-
-    /// Up to `limit` bytes of read-only data.
-    fn bytes_at(&self, address: Value, limit: usize) -> Option<impl Iterator<Item = u8>> {
-        let (base, offset) = split_offset(self, address);
-        Some(
-            fold::known_bytes(self.globals, self.symbol_value(base)?, u64::try_from(offset).ok()?)
-                .take(limit.min(MAX_STRING)),
-        )
-    }
-
-    /// A constant string, with its terminator.
-    fn string_at(&self, address: Value) -> Option<Vec<u8>> {
-        let length = self.bytes_at(address, MAX_STRING)?.position(|byte| byte == 0)?;
-        Some(self.bytes_at(address, length + 1)?.collect())
-    }
-
-    fn fold_search(&mut self, function: Library, mode: Mode, args: &[Value]) -> Option<Value> {
-        let number = |index: usize| self.int_value(*args.get(index)?).map(|number| number as usize);
-        let memory = |address: Value, size: usize| {
-            Some(self.bytes_at(address, size)?.collect::<Vec<_>>()).filter(|bytes| bytes.len() == size)
-        };
-        let string = |address: Value, limit: usize| {
-            self.string_at(address).map(|bytes| bytes[..limit.min(bytes.len())].to_vec())
-        };
-        let position = |bytes: Vec<u8>, wanted: usize| bytes.iter().position(|&byte| byte == wanted as u8);
-        let found = match (function, args) {
-            (Library::Strlen, &[text]) => {
-                return self.string_at(text).map(|bytes| self.int(mode, bytes.len() as i64 - 1));
-            }
-            (Library::Memcmp | Library::Strcmp | Library::Strncmp, &[left, right, ..]) => {
-                let limit = if function == Library::Strcmp { Some(usize::MAX) } else { number(2) };
-                let order = match limit {
-                    _ if left == right || limit == Some(0) => std::cmp::Ordering::Equal,
-                    _ if function == Library::Memcmp => memory(left, limit?)?.cmp(&memory(right, limit?)?),
-                    _ => string(left, limit?)?.cmp(&string(right, limit?)?),
-                };
-                return Some(self.int(mode, order as i64));
-            }
-            (Library::Strchr, &[text, _]) => position(self.string_at(text)?, number(1)?),
-            (Library::Memchr, &[text, _, _]) => position(memory(text, number(2)?)?, number(1)?),
-            (Library::Strrchr, &[text, _]) => {
-                let wanted = number(1)? as u8;
-                self.string_at(text)?.iter().rposition(|&byte| byte == wanted)
-            }
-            _ => return None,
-        };
-        (mode == Mode::POINTER).then(|| match found {
-            Some(position) => self.emitting(|out| out.offset(args[0], position as i64)),
-            None => self.int(mode, 0),
-        })
-    }
-
-    fn fold_math(&mut self, function: Library, mode: Mode, args: &[Value]) -> Option<Value> {
-        if args.iter().any(|&arg| self.mode(arg) != mode) {
-            return None;
-        }
-        let direction = match (function, args) {
-            (Library::Floor, [_]) => Round::TowardNegative,
-            (Library::Ceil, [_]) => Round::TowardPositive,
-            (Library::Trunc, [_]) => Round::TowardZero,
-            (Library::Round, [_]) => Round::NearestTiesToAway,
-            (Library::RoundEven, [_]) => Round::NearestTiesToEven,
-            (Library::Rint | Library::NearbyInt, [_]) if !self.has(Flag::RoundingMath) => Round::NearestTiesToEven,
-            (Library::Sqrt, &[operand]) => {
-                let operands = [self.constant_bits(operand)?, 0, 0];
-                return fold::evaluate(Code::Sqrt, mode, mode, operands, self.options.flags)
-                    .map(|root| self.constant(mode, root));
-            }
-            (Library::Pow, &[base, exponent]) => {
-                return match self.real(exponent)? {
-                    1.0 => Some(base),
-                    2.0 => Some(self.build(Code::Mult, &[base, base], Facts::empty())),
-                    _ => None,
-                };
-            }
-            (Library::Fmin | Library::Fmax, &[left, right]) => {
-                let is_less = self.real(left)?.total_cmp(&self.real(right)?).is_lt();
-                return Some(if is_less == (function == Library::Fmin) { left } else { right });
-            }
-            _ => return None,
-        };
-        let rounded = mode.format().round_to_integral(self.constant_bits(args[0])?, direction);
-        Some(self.constant(mode, rounded.bits))
     }
 }

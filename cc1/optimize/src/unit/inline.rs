@@ -9,7 +9,7 @@ use cranelift_entity::SecondaryMap;
 use rucc_options::{Flag, Isa, OptLevel};
 use rucc_rtl::{
     Behavior, Block, Code, Definition, Dominators, Function, FunctionFlags, Globals, Loops, Module, Properties, Symbol,
-    SymbolFlags, Value, frequency,
+    SymbolFlags, Value,
 };
 use rucc_tokens::{Message, Severity};
 
@@ -121,7 +121,7 @@ impl Inliner {
         let caller = &mut module.functions[index];
         if caller.options.has(Flag::Inline) {
             let loops = Loops::new(caller, &Dominators::new(caller));
-            estimate_frequencies(caller, &module.globals, &loops);
+            cost::estimate_frequencies(caller, &module.globals, &loops);
         }
         let now = Summary::new(caller);
         let (round, original) = earlier.map_or((1, now), |host| (host.round + 1, host.original));
@@ -269,15 +269,6 @@ impl Inliner {
             && self.references[caller.symbol] > 1
             && would_be_inlined
             && !is_inlinable(host.size as i32 + growth)
-    }
-}
-
-/// Leaves the edges' probabilities as they were, since simplifying will give better grounds for predictions.
-fn estimate_frequencies(function: &mut Function, globals: &Globals, loops: &Loops) {
-    let given: Vec<_> = function.blocks.values().flat_map(|block| &block.succs).map(|edge| edge.probability).collect();
-    frequency::estimate(function, globals, loops);
-    for (edge, probability) in function.blocks.values_mut().flat_map(|block| &mut block.succs).zip(given) {
-        edge.probability = probability;
     }
 }
 
