@@ -92,5 +92,6 @@ pub static PIPELINE: &[Pass] = &[
     function("split", Always, rucc_x86::split),
     function("peephole2", With(Flag::Peephole2), rucc_x86::peephole),
     function("frame", Always, rucc_emit::build_frame),
+    function("crossjump", With(Flag::Crossjumping), rucc_emit::cross_jump),
     function("layout", Always, rucc_emit::lay_out_blocks),
 ];

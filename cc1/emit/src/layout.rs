@@ -29,7 +29,7 @@ pub fn lay_out_blocks(function: &mut Function, _: &Globals) {
 }
 
 /// Allocation leaves blocks empty when it finds that an edge needs no moves.
-fn bypass_empty_blocks(function: &mut Function) {
+pub fn bypass_empty_blocks(function: &mut Function) {
     for block in function.postorder() {
         let data = &function[block];
         if block == Block::ENTRY || !data.insns.is_empty() || function.code(data.terminator) != Code::Jump {

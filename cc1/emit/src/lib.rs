@@ -1,6 +1,7 @@
 //! The last steps: the stack frame, the order of blocks, and the text of the assembly file.
 
 mod code;
+mod cross_jumps;
 mod data;
 mod frame;
 mod layout;
@@ -10,6 +11,7 @@ mod text;
 mod unit;
 mod unwind;
 
+pub use cross_jumps::cross_jump;
 pub use frame::build_frame;
 pub use layout::lay_out_blocks;
 pub use unit::UnitWriter;

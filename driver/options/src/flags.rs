@@ -72,6 +72,7 @@ flags! {
     AlignFunctions "align-functions" From(O2);
     AlignLoops "align-loops" From(O2);
     CompareElim "compare-elim" From(O1);
+    Crossjumping "crossjumping" From(O2);
     ExpensiveOptimizations "expensive-optimizations" From(O2);
     IfConversion "if-conversion" From(O1);
     Inline "inline" From(O1);

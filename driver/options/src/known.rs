@@ -25,7 +25,7 @@ pub const TUNING_FLAGS: Names = Names("\
     allow-parameterless-variadic-functions allow-store-data-races argument-alias argument-noalias \
     argument-noalias-anything argument-noalias-global auto-inc-dec bit-tests bounds-check branch-count-reg \
     branch-target-load-optimize branch-target-load-optimize2 btr-bb-exclusive caller-saves canonical-system-headers \
-    check-data-deps check-new code-hoisting combine-stack-adjustments conserve-stack cprop-registers crossjumping \
+    check-data-deps check-new code-hoisting combine-stack-adjustments conserve-stack cprop-registers \
     cse-follow-jumps cse-skip-blocks cx-fortran-rules dce debug-types-section defer-pop delayed-branch \
     delete-dead-exceptions devirtualize devirtualize-at-ltrans devirtualize-speculatively diagnostics-column-unit= \
     diagnostics-escape-format= diagnostics-minimum-margin-width= diagnostics-path-format= diagnostics-plain-output \
