@@ -129,9 +129,17 @@ fn libcalls(row: Operation) -> impl Iterator<Item = &'static Libcall> {
     LIBCALLS.iter().filter(move |libcall| libcall.operation == row)
 }
 
-/// Whether the machine description has a pattern for the operation; see `rucc_x86::NamedPattern`.
-pub fn has_pattern(code: Code, mode: Mode, operand_mode: Mode, isa: Isa) -> bool {
-    Capabilities::of(isa).has_pattern(Operation::new(code, mode, operand_mode))
+/// About how many instructions an operation on vectors takes, unless the target must do it lane by lane. The modes are
+/// those of `rucc_x86::NamedPattern`.
+pub fn vector_cost(code: Code, mode: Mode, operand_mode: Mode, isa: Isa) -> Option<u32> {
+    let (table, row) = (Capabilities::of(isa), Operation::new(code, mode, operand_mode));
+    match table.answers(row).find(|(_, guard)| guard.is_none())?.0 {
+        Answer::Pattern => {
+            NAMED_PATTERNS.iter().filter(|it| row_of(it) == row && (it.is_enabled)(isa)).map(|it| it.cost).min()
+        }
+        Answer::Lowering(lowering) => lowering.vector_cost,
+        Answer::Libcall(_) => None,
+    }
 }
 
 /// The text of `--print-capabilities`.

@@ -15,7 +15,7 @@ mod protector;
 mod survey;
 mod switch;
 
-pub use capabilities::{describe_capabilities, has_pattern};
+pub use capabilities::{describe_capabilities, vector_cost};
 
 use capabilities::Capabilities;
 use lowerer::Lowerer;

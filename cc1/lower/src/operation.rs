@@ -111,7 +111,7 @@ pub fn has_rows(code: Code) -> bool {
     match code {
         Mem | Store | AtomicFetch | CompareAndSwap | BlockCopy | BlockSet => true,
         TlsRef | ThreadPointer | FrameAddress => false,
-        _ => code.is(Properties::PURE),
+        _ => code.is(Properties::PURE) && !code.is(Properties::VECTORIZER),
     }
 }
 

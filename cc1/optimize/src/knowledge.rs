@@ -4,7 +4,7 @@
 pub mod cycles;
 mod known;
 mod outcomes;
-mod transfer;
+pub(crate) mod transfer;
 
 pub use known::{Known, is_tracked};
 pub use outcomes::Outcomes;

@@ -12,6 +12,7 @@ pub mod duplicate;
 pub mod edit;
 pub mod if_conversion;
 pub mod knowledge;
+pub mod loops;
 pub mod merging;
 pub mod numbering;
 pub mod partial_loads;

@@ -21,6 +21,8 @@ bitflags::bitflags! {
         const TERMINATOR = 1 << 10;
         /// It may not be duplicated, or inlined.
         const UNIQUE = 1 << 11;
+        /// Only the vectorizer makes it, where the target has a pattern. It is neither folded nor lowered.
+        const VECTORIZER = 1 << 12;
     }
 }
 

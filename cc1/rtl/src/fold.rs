@@ -13,7 +13,7 @@ use std::cmp::Ordering;
 pub fn instruction(function: &mut Function, value: Value) -> Option<Value> {
     let (insn, flags) = (function[value], function.options.flags);
     let (mut operands, mut modes) = ([[0; 32]; 3], [Mode::VOID; 3]);
-    if !insn.code.is(Properties::PURE) || function.raw_args(value).is_empty() {
+    if !insn.code.is(Properties::PURE) || insn.code.is(Properties::VECTORIZER) || function.raw_args(value).is_empty() {
         return None;
     }
     for (index, arg) in function.args(value).enumerate() {

@@ -206,6 +206,12 @@ impl<'a> Verifier<'a> {
             (Float | UnsignedFloat, &[from]) => is_int(from) && is_float(mode) && from.component().size() >= 4,
             (Fix | UnsignedFix, &[from]) => is_float(from) && is_int(mode) && mode.component().size() >= 4,
             (Subreg, &[from]) => from.size() == mode.size(),
+            (VecExtractLo | VecExtractHi, &[from]) => {
+                from.component() == mode.component() && from.size() == 2 * mode.size()
+            }
+            (_, &[first, ..]) if code.is(Properties::VECTORIZER) => {
+                mode.is_vector() && first.size() == mode.size() && modes.iter().all(|&it| it == first)
+            }
             (VecDuplicate, &[lane]) => mode.is_vector() && lane == mode.component(),
             (VecSelect, &[vector]) => vector.component() == mode && aux < vector.lanes() as usize,
             (VecSet, &[vector, lane]) => vector == mode && lane == mode.component() && aux < mode.lanes() as usize,

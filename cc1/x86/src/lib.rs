@@ -25,5 +25,7 @@ pub struct NamedPattern {
     /// Of the operands of a conversion, comparison or overflow test, of a shift's count and of `if_then_else`'s
     /// condition. Otherwise it equals `mode`.
     pub operand_mode: Mode,
+    /// About how many instructions it takes.
+    pub cost: u32,
     pub is_enabled: fn(Isa) -> bool,
 }

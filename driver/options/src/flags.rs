@@ -80,7 +80,9 @@ flags! {
     IpaPureConst "ipa-pure-const" From(O1);
     Ivopts "ivopts" From(O1);
     MoveLoopInvariants "move-loop-invariants" From(O1);
+    MoveLoopStores "move-loop-stores" From(O1);
     OptimizeSiblingCalls "optimize-sibling-calls" From(O2);
+    PeelLoops "peel-loops" From(O1);
     Peephole2 "peephole2" From(O1);
     ReorderBlocks "reorder-blocks" From(O1);
     ShrinkWrap "shrink-wrap" From(O1);
@@ -91,7 +93,9 @@ flags! {
     TreeDce "tree-dce" From(O1);
     TreeDse "tree-dse" From(O1);
     TreeFre "tree-fre" From(O1);
+    TreeLoopDistributePatterns "tree-loop-distribute-patterns" From(O2);
     TreePre "tree-pre" From(O2);
+    TreeScevCprop "tree-scev-cprop" From(O1);
     TreeSink "tree-sink" From(O1);
     TreeSra "tree-sra" From(O1);
     TreeVectorize "tree-vectorize" From(O2);

@@ -133,6 +133,8 @@ impl FunctionOptions {
             }
             "unsafe-math-optimizations" => self.set_all(&UNSAFE_MATH, on),
             "strict-overflow" => self.set_all(&[(Flag::Wrapv, false), (Flag::WrapvPointer, false)], on),
+            "tree-loop-im" => self.set_flag(Flag::MoveLoopInvariants, on),
+            "tree-loop-vectorize" => self.set_flag(Flag::TreeVectorize, on),
             "hosted" => self.set_flag(Flag::Freestanding, !on),
             "signed-char" => self.set_flag(Flag::UnsignedChar, !on),
             "unsigned-bitfields" => self.set_flag(Flag::SignedBitfields, !on),

@@ -47,8 +47,8 @@ pub const TUNING_FLAGS: Names = Names("\
     loop-flatten loop-interchange loop-nest-optimize loop-optimize loop-parallelize-all loop-strip-mine \
     loop-unroll-and-jam lra-remat lto lto-compression-level= lto-odr-type-merging lto-partition= lto= \
     max-include-depth= merge-all-constants merge-constants merge-debug-strings message-length= modulo-sched \
-    modulo-sched-allow-regmoves move-loop-stores openmp-simd optimize-register-move optimize-strlen partial-inlining \
-    pch-deps pch-preprocess peel-loops peephole permitted-flt-eval-methods= predictive-commoning \
+    modulo-sched-allow-regmoves openmp-simd optimize-register-move optimize-strlen partial-inlining \
+    pch-deps pch-preprocess peephole permitted-flt-eval-methods= predictive-commoning \
     prefetch-loop-arrays printf-return-value random-seed random-seed= record-gcc-switches ree reg-struct-return \
     regmove rename-registers reorder-blocks-algorithm= reorder-blocks-and-partition reorder-functions report-bug \
     rerun-cse-after-loop rerun-loop-opt reschedule-modulo-scheduled-loops sched-critical-path-heuristic \
@@ -62,10 +62,10 @@ pub const TUNING_FLAGS: Names = Names("\
     strength-reduce strict-volatile-bitfields sync-libcalls tabstop= time-report-details \
     toplevel-reorder tracer track-macro-expansion track-macro-expansion= trampolines tree-bit-ccp \
     tree-builtin-call-dce tree-coalesce-inlined-vars tree-coalesce-vars tree-copy-prop tree-copyrename tree-cselim \
-    tree-dominator-opts tree-forwprop tree-loop-distribute-patterns tree-loop-distribution tree-loop-if-convert \
-    tree-loop-if-convert-stores tree-loop-im tree-loop-ivcanon tree-loop-linear tree-loop-optimize \
-    tree-loop-vectorize tree-lrs tree-parallelize-loops= tree-partial-pre tree-phiprop tree-pta tree-reassoc \
-    tree-salias tree-scev-cprop tree-slp-vectorize tree-slsr tree-store-ccp tree-store-copy-prop \
+    tree-dominator-opts tree-forwprop tree-loop-distribution tree-loop-if-convert \
+    tree-loop-if-convert-stores tree-loop-ivcanon tree-loop-linear tree-loop-optimize \
+    tree-lrs tree-parallelize-loops= tree-partial-pre tree-phiprop tree-pta tree-reassoc \
+    tree-salias tree-slp-vectorize tree-slsr tree-store-ccp tree-store-copy-prop \
     tree-switch-conversion tree-tail-merge tree-ter tree-vect-loop-version tree-vectorizer-verbose= \
     unconstrained-commons unit-at-a-time unroll-all-loops unroll-completely-grow-size unsafe-loop-optimizations \
     unswitch-loops use-linker-plugin var-tracking var-tracking-assignments var-tracking-assignments-toggle \

@@ -140,7 +140,7 @@ pub fn named_patterns(matcher: &Matcher) -> Result<String> {
 }
 
 fn named_pattern(&Entry { definition, root, .. }: &Entry) -> Result<String> {
-    let Definition { name, pattern, conditions, .. } = definition;
+    let Definition { name, pattern, conditions, cost, .. } = definition;
     let is_unrestricted =
         |arg: &Expr| matches!(arg, Expr::Operand(number) if pattern.operands[*number].predicate.accepts_anything());
     let (code, mode, args) = match root {
@@ -160,7 +160,7 @@ fn named_pattern(&Entry { definition, root, .. }: &Entry) -> Result<String> {
     let operand_mode = own.unwrap_or(mode);
     Ok(format!(
         "\nNamedPattern {{ name: {name:?}, code: Code::{}, mode: Mode::{mode}, operand_mode: Mode::{operand_mode}, \
-         is_enabled: |isa| {} }}",
+         cost: {cost}, is_enabled: |isa| {} }}",
         code.variant,
         conjunction(conditions)
     ))

@@ -60,11 +60,6 @@ pub fn derive_relation(lowerer: &mut Lowerer, comparison: Value) -> Option<Value
     }))
 }
 
-pub fn branch(lowerer: &mut Lowerer, selection: Value) -> Option<Value> {
-    let [condition, if_true, if_false] = lowerer.operands_of(selection);
-    Some(lowerer.choose(condition, None, |_, holds| if holds { if_true } else { if_false }))
-}
-
 fn power_of_two(lowerer: &mut Lowerer, mode: Mode, exponent: u32) -> Value {
     lowerer.constant(mode, mode.format().convert_integer(1 << exponent, false).bits)
 }

@@ -27,16 +27,22 @@ pub struct Lowering {
     pub guard: Option<Guard>,
     /// It is used even where there is a pattern.
     pub is_preferred: bool,
+    /// About how many instructions it takes, if it works on whole vectors.
+    pub vector_cost: Option<u32>,
     pub apply: Apply,
 }
 
 impl Lowering {
     const fn new(name: &'static str, codes: &'static [&'static [Code]], covers: Covers, apply: Apply) -> Self {
-        Self { name, codes, covers, guard: None, is_preferred: false, apply }
+        Self { name, codes, covers, guard: None, is_preferred: false, vector_cost: None, apply }
     }
 
     const fn preferred(self) -> Self {
         Self { is_preferred: true, ..self }
+    }
+
+    const fn on_vectors(self, cost: u32) -> Self {
+        Self { vector_cost: Some(cost), ..self }
     }
 
     const fn only_if(self, guard: Guard) -> Self {
@@ -107,7 +113,7 @@ pub static LOWERINGS: &[Lowering] = &[
     Lowering::new("from-zero", &[&[Neg]], |row, table| integers_by(Minus, row, table), integers::negate),
     Lowering::new("sign-mask", &[&[Abs]], |row, table| integers_by(Xor, row, table), integers::absolute),
     Lowering::new("select", &[EXTREMA], vectors::can_select, integers::extremum),
-    Lowering::new("shifts", &[ROTATIONS], |row, table| integers_by(Ashift, row, table), integers::rotate),
+    Lowering::new("shifts", &[ROTATIONS], |row, table| integers_by(Ashift, row, table), integers::rotate).on_vectors(3),
     Lowering::new("unsigned", &[&[SmulHighpart]], double_word, integers::signed_highpart),
     Lowering::new("signs", &[&[PlusOverflow, MinusOverflow]], always, integers::sum_overflow),
     Lowering::new("highpart", &[&[MultOverflow, UmultOverflow]], double_word, integers::product_overflow),
@@ -124,15 +130,12 @@ pub static LOWERINGS: &[Lowering] = &[
     Lowering::new("signed", &[&[UnsignedFloat]], hardware_conversion, floats::from_unsigned),
     Lowering::new("signed", &[&[UnsignedFix]], hardware_conversion, floats::to_unsigned),
 
-    Lowering::new("mirror", &[RELATIONS, UNSIGNED_RELATIONS, DERIVED_RELATIONS], vectors::has_mirror, vectors::mirror),
-    Lowering::new("bias", &[UNSIGNED_RELATIONS], vectors::can_bias, vectors::bias),
     Lowering::new("one-count", &[SHIFTS], |row, _| row.operand_mode.is_vector(), vectors::shift_by_scalar)
         .only_if(vectors::has_uniform_count),
-    Lowering::new("word-shift", &[SHIFTS], vectors::can_shift_bytes, vectors::shift_bytes),
-    Lowering::new("word-mult", &[&[Mult]], vectors::can_multiply_bytes, vectors::multiply_bytes),
+    Lowering::new("word-shift", &[SHIFTS], vectors::can_shift_bytes, vectors::shift_bytes).on_vectors(2),
+    Lowering::new("word-mult", &[&[Mult]], vectors::can_multiply_bytes, vectors::multiply_bytes).on_vectors(6),
     Lowering::new("as-floats", &[BITWISE], vectors::has_float_twin, vectors::as_floats),
     Lowering::new("mask", &[&[IfThenElse]], |row, _| row.operand_mode.is_vector(), vectors::blend),
-    Lowering::new("branch", &[&[IfThenElse]], |row, _| row.operand_mode == BI && !row.mode.is_int(), floats::branch),
     Lowering::new("lanes", LANEWISE, vectors::is_lanewise, vectors::lane_by_lane),
     Lowering::new("memory", &[&[VecSelect]], always, vectors::select_lane),
     Lowering::new("memory", &[&[VecSet]], always, vectors::set_lane),

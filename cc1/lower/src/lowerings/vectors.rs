@@ -132,46 +132,12 @@ pub fn permute(lowerer: &mut Lowerer, permutation: Value) -> Option<Value> {
     Some(lowerer.vector(mode, &lanes))
 }
 
-/// A comparison with a pattern that answers the same question: its code, and whether to exchange the operands and to
-/// invert the result.
-fn find_mirror(row: Operation, table: &Capabilities) -> Option<(Code, bool, bool)> {
-    let reversed = row.code.reversed(row.operand_mode.component().is_float());
-    [(row.code.swapped(), true, false), (reversed, false, true), (reversed.swapped(), true, true)]
-        .into_iter()
-        .find(|&(code, ..)| table.has_pattern(row.with_code(code)))
-}
-
-pub fn has_mirror(row: Operation, table: &Capabilities) -> bool {
-    row.mode.is_vector() && find_mirror(row, table).is_some()
-}
-
-pub fn mirror(lowerer: &mut Lowerer, comparison: Value) -> Option<Value> {
-    let (code, swaps, inverts) = find_mirror(Operation::of(lowerer, comparison), lowerer.capabilities)?;
-    let [left, right] = lowerer.operands_of(comparison);
-    let mask = if swaps { lowerer.test(code, right, left) } else { lowerer.test(code, left, right) };
-    Some(if inverts { lowerer.unary(Code::Not, mask) } else { mask })
-}
-
 fn can_compare(mode: Mode, table: &Capabilities) -> bool {
     table.has_pattern(Operation::new(Code::Gt, integer_twin(mode), mode))
 }
 
 pub fn can_select(row: Operation, table: &Capabilities) -> bool {
     !row.mode.is_vector() || can_compare(row.mode, table)
-}
-
-pub fn can_bias(row: Operation, table: &Capabilities) -> bool {
-    row.mode.is_vector() && can_compare(row.mode, table)
-}
-
-/// Flipping the top bits turns an unsigned comparison into a signed one.
-pub fn bias(lowerer: &mut Lowerer, comparison: Value) -> Option<Value> {
-    let top_bit = 1 << (lowerer.mode(comparison).component().bits() - 1);
-    let [left, right] = lowerer.operands_of(comparison).map(|operand| lowerer.binary_bits(Code::Xor, operand, top_bit));
-    let signed = [Code::Lt, Code::Le, Code::Gt, Code::Ge]
-        .into_iter()
-        .find(|code| code.unsigned() == lowerer.code(comparison))?;
-    Some(lowerer.test(signed, left, right))
 }
 
 pub fn blend(lowerer: &mut Lowerer, selection: Value) -> Option<Value> {
