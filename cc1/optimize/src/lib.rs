@@ -20,6 +20,7 @@ pub mod scalars;
 mod simplify;
 pub mod sink;
 pub mod ssa;
+pub mod switches;
 pub mod tail_calls;
 pub mod threading;
 pub mod unit;

@@ -98,6 +98,7 @@ flags! {
     TreeScevCprop "tree-scev-cprop" From(O1);
     TreeSink "tree-sink" From(O1);
     TreeSra "tree-sra" From(O1);
+    TreeSwitchConversion "tree-switch-conversion" From(O2);
     TreeVectorize "tree-vectorize" From(O2);
     TreeVrp "tree-vrp" From(O1);
     UnrollLoops "unroll-loops" Off;

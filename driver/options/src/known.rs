@@ -66,7 +66,7 @@ pub const TUNING_FLAGS: Names = Names("\
     tree-loop-if-convert-stores tree-loop-ivcanon tree-loop-linear tree-loop-optimize \
     tree-lrs tree-parallelize-loops= tree-partial-pre tree-phiprop tree-pta tree-reassoc \
     tree-salias tree-slp-vectorize tree-slsr tree-store-ccp tree-store-copy-prop \
-    tree-switch-conversion tree-tail-merge tree-ter tree-vect-loop-version tree-vectorizer-verbose= \
+    tree-tail-merge tree-ter tree-vect-loop-version tree-vectorizer-verbose= \
     unconstrained-commons unit-at-a-time unroll-all-loops unroll-completely-grow-size unsafe-loop-optimizations \
     unswitch-loops use-linker-plugin var-tracking var-tracking-assignments var-tracking-assignments-toggle \
     var-tracking-uninit variable-expansion-in-unroller vect-cost-model vect-cost-model= verbose-asm \
