@@ -56,10 +56,7 @@ impl Expander<'_, '_> {
                 Operand::Complex(real, self.rtl.unary(Code::Neg, imaginary))
             }
             Operand::Memory(object) if self.is_wide(ty) => Operand::Memory(self.wide_unary(op, object, ty)),
-            Operand::Memory(object) => self.build_vector(ty, |this, index| {
-                let lane = this.lane(object, ty, index);
-                this.rtl.unary(code, lane)
-            }),
+            Operand::Memory(object) => self.vector_unary(code, object, ty),
             value => Operand::Scalar(self.scalar_unary(code, value.scalar(), ty)),
         }
     }

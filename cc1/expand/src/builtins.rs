@@ -1,7 +1,7 @@
 //! The builtins that are no library functions. `rucc_builtins::Builtin` says what their arguments are.
 
 use crate::function::Expander;
-use crate::objects::{Object, Operand, Shape, Typed, int_mode};
+use crate::objects::{Object, Operand, Shape, int_mode};
 use rucc_builtins::{BitCount, Builtin, FloatTest, QuietComparison};
 use rucc_modes::Mode;
 use rucc_rtl::{Code, FunctionFlags, Insn, SlotData, Value};
@@ -35,10 +35,7 @@ impl Expander<'_, '_> {
                 let chain = self.scalar(args[1]);
                 return self.call(args[0], None, Some(chain));
             }
-            Shuffle => {
-                let operands: Vec<Typed> = args.iter().map(|&arg| self.typed(arg)).collect();
-                return self.shuffle(&operands[..args.len() - 1], operands[args.len() - 1], ty);
-            }
+            Shuffle => return self.shuffle(&args[..args.len() - 1], args[args.len() - 1], ty),
             ConvertVector => {
                 let operand = self.typed(args[0]);
                 return self.convert_vector(operand, ty);

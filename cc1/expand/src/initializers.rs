@@ -2,7 +2,7 @@
 
 use crate::bit_fields::Bits;
 use crate::function::Expander;
-use crate::objects::Object;
+use crate::objects::{Object, Operand};
 use rucc_rtl::{AliasSet, Facts};
 use rucc_tree::{Initializer, Piece, PieceValue, Type};
 
@@ -19,6 +19,9 @@ impl Expander<'_, '_> {
             && self.types.kind(self.type_of(value)) == self.types.kind(ty)
         {
             return self.expr_into(value, object);
+        }
+        if let Some(vector) = self.listed_vector(ty, pieces) {
+            return self.write(object, ty.unqualified(), Operand::Scalar(vector));
         }
         let bytes = self.size_of(ty);
         if pieces.len() >= LEAST_PIECES_TO_COPY

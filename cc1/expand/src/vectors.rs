@@ -1,36 +1,86 @@
-//! Generic vectors. Those with a usable mode take vector operations; the others live in memory and go lane by lane.
+//! Generic vectors.
+//!
+//! Those without a usable mode live in memory, and are worked on in parts: as many lanes as a register holds, or in
+//! the low lanes of a register if they are fewer, or lane by lane where the target has no such vectors.
+
+mod conversions;
+mod shuffles;
 
 use crate::arithmetic::code_for;
 use crate::function::Expander;
 use crate::objects::{Object, Operand, Shape, Typed};
 use rucc_modes::Mode;
+use rucc_options::Isa;
 use rucc_rtl::{Code, Insn, Value};
-use rucc_tree::{BinaryOp, Expr, ExprKind, Type};
+use rucc_tree::{BinaryOp, Expr, ExprKind, Piece, PieceValue, Type};
+
+/// The size of the smallest vector mode.
+const SMALLEST: u32 = 16;
+
+/// The mode in which `count` lanes are worked on. A single lane is a scalar.
+fn part_mode(lane: Mode, count: u32) -> Option<Mode> {
+    if count == 1 { Some(lane) } else { Mode::vector_of(lane, count.max(SMALLEST / lane.size())) }
+}
+
+/// The vector mode whose first lane holds a part of less than `SMALLEST` bytes. Floats need no general register.
+fn carrier(size: u32) -> Mode {
+    match size {
+        8 => Mode::V2DF,
+        4 => Mode::V4SF,
+        _ => Mode::V8HI,
+    }
+}
 
 impl Expander<'_, '_> {
-    fn lane_count(&self, ty: Type) -> u64 {
-        self.types.lanes(ty).map_or(1, |(_, lanes)| lanes.into())
+    fn lane_count(&self, ty: Type) -> u32 {
+        self.types.lanes(ty).map_or(1, |(_, lanes)| lanes)
     }
 
     fn lane_mode(&self, ty: Type) -> Mode {
         self.types.mode(self.inner_type(ty))
     }
 
-    /// Loads the lane at a DI index.
-    pub fn lane(&mut self, vector: Object, ty: Type, index: Value) -> Value {
-        let mode = self.lane_mode(ty);
-        let lane = self.element(vector, index, mode.size().into());
-        self.load(lane, mode)
+    /// How many lanes of `ty` to take at a time, where they take `lane` as their widest mode.
+    fn part_lanes(&self, ty: Type, lane: Mode) -> u32 {
+        let has_wide = self.rtl.options.isa.contains(if lane.is_float() { Isa::AVX } else { Isa::AVX2 });
+        let count = self.lane_count(ty).min(if has_wide { 2 * SMALLEST } else { SMALLEST } / lane.size());
+        if part_mode(lane, count).is_some() { count } else { 1 }
     }
 
-    /// The vector whose lanes `lane` gives, from their DI indices.
-    pub fn build_vector(&mut self, ty: Type, mut lane: impl FnMut(&mut Self, Value) -> Value) -> Operand {
-        let (result, stride) = (self.temporary(ty), self.lane_mode(ty).size().into());
-        self.repeat(self.lane_count(ty), |this, index| {
-            let (value, place) = (lane(this, index), this.element(result, index, stride));
-            this.store(place, value);
+    /// The part of `count` lanes at a DI index. Floating lanes above it repeat it, so as to raise no other exception.
+    fn load_part(&mut self, vector: Object, lane: Mode, count: u32, index: Value) -> Value {
+        let (mode, size) = (part_mode(lane, count).unwrap_or(lane), count * lane.size());
+        let part = self.element(vector, index, size.into());
+        if size == mode.size() {
+            return self.load(part, mode);
+        }
+        let (bits, zeros) = (self.load(part, carrier(size).component()), self.rtl.constant(carrier(size), 0));
+        let carried = match lane.is_float() {
+            true => self.rtl.convert(Code::VecDuplicate, carrier(size), bits),
+            false => self.rtl.emit(Insn::new(Code::VecSet, carrier(size), &[zeros, bits])),
+        };
+        self.rtl.reinterpret(carried, mode)
+    }
+
+    /// The vector whose parts of `count` lanes `part` gives, from their DI indices.
+    fn build_vector(&mut self, ty: Type, count: u32, mut part: impl FnMut(&mut Self, Value) -> Value) -> Operand {
+        let result = self.temporary(ty);
+        self.repeat((self.lane_count(ty) / count).into(), |this, index| {
+            let value = part(this, index);
+            this.store_part(result, count, index, value);
         });
         self.read(result, ty.unqualified())
+    }
+
+    fn store_part(&mut self, vector: Object, count: u32, index: Value, mut value: Value) {
+        let mode = self.rtl.mode(value);
+        let size = count * mode.component().size();
+        if size < mode.size() {
+            let carried = self.rtl.reinterpret(value, carrier(size));
+            value = self.rtl.convert(Code::VecSelect, carrier(size).component(), carried);
+        }
+        let place = self.element(vector, index, size.into());
+        self.store(place, value);
     }
 
     /// The index, if it is constant and the vector is likely to be in a register rather than in memory.
@@ -42,7 +92,7 @@ impl Expander<'_, '_> {
         };
         let is_plain =
             !data.ty.is_volatile() && !data.ty.is_atomic() && matches!(self.shape(data.ty), Shape::Scalar(_));
-        (is_in_register && is_plain && (index as u64) < self.lane_count(data.ty)).then_some(index as u32)
+        u32::try_from(index).ok().filter(|&index| is_in_register && is_plain && index < self.lane_count(data.ty))
     }
 
     pub fn read_lane(&mut self, vector: Expr, lane: u32) -> Operand {
@@ -52,82 +102,80 @@ impl Expander<'_, '_> {
         )
     }
 
-    pub fn splat(&mut self, element: Value, ty: Type) -> Operand {
-        match (self.shape(ty), self.rtl.constant_bits(element)) {
-            (Shape::Scalar(mode), Some(bits)) => Operand::Scalar(self.rtl.constant(mode, bits)),
-            (Shape::Scalar(mode), None) => Operand::Scalar(self.rtl.convert(Code::VecDuplicate, mode, element)),
-            _ => self.build_vector(ty, |_, _| element),
+    /// The value of an initializer that lists the lanes of a vector with a usable mode.
+    pub fn listed_vector(&mut self, ty: Type, pieces: &[Piece]) -> Option<Value> {
+        let (Shape::Scalar(mode), true) = (self.shape(ty), self.types.is_vector(ty)) else { return None };
+        let lane_of = |piece: &Piece| match piece.value {
+            PieceValue::Expr(lane) if self.types.mode(self.type_of(lane)) == mode.component() => {
+                Some((piece.offset as u32 / mode.component().size(), lane))
+            }
+            _ => None,
+        };
+        let lanes = pieces.iter().map(lane_of).collect::<Option<Vec<_>>>()?;
+        let (mut bytes, mut variables) = (vec![0; mode.size() as usize], Vec::new());
+        for (index, lane) in lanes {
+            let (value, size) = (self.scalar(lane), mode.component().size() as usize);
+            match self.rtl.constant_bytes(value).filter(|_| variables.iter().all(|&(other, _)| other != index)) {
+                Some(constant) => bytes[index as usize * size..][..size].copy_from_slice(&constant[..size]),
+                None => variables.push((index, value)),
+            }
         }
+        let constants = self.rtl.constant_from_bytes(mode, &bytes);
+        let set = |vector, (index, lane)| self.rtl.emit(Insn::new(Code::VecSet, mode, &[vector, lane]).with_aux(index));
+        Some(variables.into_iter().fold(constants, set))
+    }
+
+    pub fn splat(&mut self, element: Value, ty: Type) -> Operand {
+        let repeated = |this: &mut Self, mode: Mode| match this.rtl.constant_bits(element) {
+            Some(bits) => this.rtl.constant(mode, bits),
+            None if mode.is_vector() => this.rtl.convert(Code::VecDuplicate, mode, element),
+            None => element,
+        };
+        if let Shape::Scalar(mode) = self.shape(ty) {
+            return Operand::Scalar(repeated(self, mode));
+        }
+        let lane = self.lane_mode(ty);
+        let count = self.part_lanes(ty, lane);
+        let part = repeated(self, part_mode(lane, count).unwrap_or(lane));
+        self.build_vector(ty, count, |_, _| part)
+    }
+
+    /// For a vector without a usable mode.
+    pub fn vector_unary(&mut self, code: Code, vector: Object, ty: Type) -> Operand {
+        let lane = self.lane_mode(ty);
+        let count = self.part_lanes(ty, lane);
+        self.build_vector(ty, count, |this, index| {
+            let part = this.load_part(vector, lane, count, index);
+            this.rtl.unary(code, part)
+        })
     }
 
     pub fn vector_binary(&mut self, op: BinaryOp, left: Typed, right: Typed, ty: Type) -> Operand {
-        let code = self.signed_as(code_for(op), left.ty, self.lane_mode(left.ty));
-        let count = (!self.types.is_vector(right.ty)).then(|| self.shift_count(right, Mode::QI));
+        let (lane, result_lane) = (self.lane_mode(left.ty), self.lane_mode(ty));
+        let code = self.signed_as(code_for(op), left.ty, lane);
+        let shift_count = (!self.types.is_vector(right.ty)).then(|| self.shift_count(right, Mode::QI));
         if let (Operand::Scalar(first), Shape::Scalar(mode)) = (left.value, self.shape(ty)) {
-            let second = count.unwrap_or_else(|| right.value.scalar());
+            let second = shift_count.unwrap_or_else(|| right.value.scalar());
             return Operand::Scalar(self.rtl.emit(Insn::new(code, mode, &[first, second])));
         }
+        let divides_integers = lane.is_int() && matches!(op, BinaryOp::Divide | BinaryOp::Remainder);
+        let count = if divides_integers { 1 } else { self.part_lanes(left.ty, lane) };
         let (firsts, seconds) = (self.in_memory(left), self.in_memory(right));
-        self.build_vector(ty, |this, index| {
-            let first = this.lane(firsts, left.ty, index);
-            let mut second = count.unwrap_or_else(|| this.lane(seconds, right.ty, index));
-            if op.is_comparison() {
-                let truth = this.rtl.compare(code, first, second);
-                let one = this.truth_value(truth, this.inner_type(ty)).scalar();
-                return this.rtl.unary(Code::Neg, one);
+        self.build_vector(ty, count, |this, index| {
+            let first = this.load_part(firsts, lane, count, index);
+            let second = shift_count.unwrap_or_else(|| this.load_part(seconds, lane, count, index));
+            match part_mode(result_lane, count) {
+                Some(mode) if count > 1 => this.rtl.emit(Insn::new(code, mode, &[first, second])),
+                _ if op.is_comparison() => {
+                    let truth = this.rtl.compare(code, first, second);
+                    let one = this.truth_value(truth, this.inner_type(ty)).scalar();
+                    this.rtl.unary(Code::Neg, one)
+                }
+                _ => {
+                    let second = if op.is_shift() { this.rtl.resize(second, Mode::QI, false) } else { second };
+                    this.rtl.binary(code, first, second)
+                }
             }
-            if op.is_shift() {
-                second = this.rtl.resize(second, Mode::QI, false);
-            }
-            this.rtl.binary(code, first, second)
-        })
-    }
-
-    /// `__builtin_convertvector`.
-    pub fn convert_vector(&mut self, operand: Typed, to: Type) -> Operand {
-        let (from_lane, to_lane) = (self.inner_type(operand.ty), self.inner_type(to));
-        if let (Operand::Scalar(value), Shape::Scalar(mode)) = (operand.value, self.shape(to)) {
-            let from = self.rtl.mode(value);
-            let code = match (from.component(), mode.component()) {
-                _ if from == mode => return operand.value,
-                (Mode::SI, Mode::SF) if self.types.is_signed(from_lane) => Some(Code::Float),
-                (Mode::SF, Mode::SI) if self.types.is_signed(to_lane) => Some(Code::Fix),
-                _ => None,
-            };
-            if let Some(code) = code {
-                return Operand::Scalar(self.rtl.convert(code, mode, value));
-            }
-        }
-        let source = self.in_memory(operand);
-        self.build_vector(to, |this, index| {
-            let lane = this.lane(source, operand.ty, index);
-            this.convert_scalar(lane, from_lane, to_lane)
-        })
-    }
-
-    /// Picks lanes from one vector or two.
-    pub fn shuffle(&mut self, inputs: &[Typed], selector: Typed, ty: Type) -> Operand {
-        let (shape, last) = (self.shape(ty), inputs[inputs.len() - 1]);
-        if let (Shape::Scalar(mode), Operand::Scalar(indices)) = (shape, selector.value)
-            && inputs.iter().all(|input| self.shape(input.ty) == shape)
-            && self.rtl.mode(indices).size() == mode.size()
-        {
-            let operands = [inputs[0].value.scalar(), last.value.scalar(), indices];
-            return Operand::Scalar(self.rtl.emit(Insn::new(Code::VecPerm, mode, &operands)));
-        }
-        let (size, lanes) = inputs
-            .iter()
-            .fold((0, 0), |(size, lanes), input| (size + self.fixed_size(input.ty), lanes + self.lane_count(input.ty)));
-        let all = self.slot(rucc_rtl::SlotData { size, align: 16, has_array: false });
-        for (input, offset) in inputs.iter().zip([0, self.fixed_size(inputs[0].ty)]) {
-            self.write(all.part(offset), input.ty.unqualified(), input.value);
-        }
-        let indices = self.in_memory(selector);
-        self.build_vector(ty, |this, position| {
-            let index = this.lane(indices, selector.ty, position);
-            let index = this.rtl.resize(index, Mode::DI, false);
-            let index = this.rtl.binary_int(Code::Umod, index, lanes as i64);
-            this.lane(all, ty, index)
         })
     }
 }

@@ -51,7 +51,7 @@ impl OperationSet {
 
 /// The table under one ISA.
 pub struct Capabilities {
-    isa: Isa,
+    pub isa: Isa,
     patterns: OperationSet,
     /// The patterns to which no lowering is ever preferred.
     unchallenged: OperationSet,

@@ -1,6 +1,7 @@
 //! Appends generic instructions to a block.
 
 use crate::{Access, Block, CallData, Code, Facts, Function, Insn, Value};
+use rucc_intrinsics::TargetBuiltin;
 use rucc_modes::Mode;
 use rucc_tokens::Loc;
 use smallvec::SmallVec;
@@ -116,6 +117,12 @@ impl<'f> Builder<'f> {
         let operands: SmallVec<[Value; 8]> = std::iter::once(callee).chain(arguments.iter().copied()).collect();
         let call = self.calls.push(data);
         self.emit_with_results(Code::Call, call.as_u32(), &operands, &modes)
+    }
+
+    /// The `unspec` for an intrinsic that is one instruction. Of its vectors' modes, only the sizes matter.
+    pub fn intrinsic(&mut self, name: &str, operands: &[Value], mode: Mode) -> Value {
+        let index = TargetBuiltin::find(name.as_bytes()).unwrap_or_else(|| panic!("no instruction is called {name}"));
+        self.emit_with_results(Code::Unspec, index.into(), operands, &[mode])[0]
     }
 
     /// Emits a `call` or `asm`, and the `result` instructions that follow it.

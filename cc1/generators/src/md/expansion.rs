@@ -44,6 +44,7 @@ impl Builder<'_> {
         match reference(node) {
             Some(number) if self.known.contains(&number) => return Ok(format!("op{number}")),
             Some(number) => return Err(line.error(format!("operand {number} has no value here"))),
+            None if let Kind::Rust(code) = &node.kind => return Ok(format!("{{ {code} }}")),
             None => {}
         }
         let (head, args) = node.list()?.split_first().ok_or_else(|| line.error("empty list"))?;

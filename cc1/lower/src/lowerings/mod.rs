@@ -136,11 +136,12 @@ pub static LOWERINGS: &[Lowering] = &[
     Lowering::new("word-mult", &[&[Mult]], vectors::can_multiply_bytes, vectors::multiply_bytes).on_vectors(6),
     Lowering::new("as-floats", &[BITWISE], vectors::has_float_twin, vectors::as_floats),
     Lowering::new("mask", &[&[IfThenElse]], |row, _| row.operand_mode.is_vector(), vectors::blend),
+    Lowering::new("halves", LANEWISE, vectors::has_halves, vectors::by_halves),
     Lowering::new("lanes", LANEWISE, vectors::is_lanewise, vectors::lane_by_lane),
-    Lowering::new("memory", &[&[VecSelect]], always, vectors::select_lane),
-    Lowering::new("memory", &[&[VecSet]], always, vectors::set_lane),
-    Lowering::new("lanes", &[&[VecDuplicate]], always, vectors::duplicate),
-    Lowering::new("lanes", &[&[VecPerm]], always, vectors::permute),
+    Lowering::new("units", &[&[VecPerm]], vectors::has_permuter, vectors::permute_units)
+        .preferred().only_if(vectors::has_variable_indices),
+    Lowering::new("memory", &[&[VecPerm]], always, vectors::permute_in_memory)
+        .preferred().only_if(vectors::has_variable_indices),
 ];
 
 fn always(_: Operation, _: &Capabilities) -> bool {

@@ -4,6 +4,7 @@ use crate::capabilities::Capabilities;
 use crate::lowerer::Lowerer;
 use crate::operation::{Operation, integer_twin, takes_count};
 use rucc_modes::Mode;
+use rucc_options::Isa;
 use rucc_rtl::{Access, Code, Function, Insn, Properties, Value};
 use smallvec::SmallVec;
 
@@ -21,7 +22,7 @@ impl Lowerer<'_> {
         if self.code(vector) == Code::VecDuplicate {
             return indices.map(|_| self.arg(vector, 0)).collect();
         }
-        if mode.lanes() <= 4 && self.capabilities.has_pattern(Operation::new(Code::VecSelect, lane, mode)) {
+        if mode.lanes() <= 4 {
             return indices
                 .map(|index| self.emit(Insn::new(Code::VecSelect, lane, &[vector]).with_aux(index)))
                 .collect();
@@ -31,17 +32,9 @@ impl Lowerer<'_> {
     }
 
     pub fn vector(&mut self, mode: Mode, lanes: &[Value]) -> Value {
-        if self.capabilities.has_uniform(Code::VecSet, mode) && self.capabilities.has_pattern(duplication(mode)) {
-            let mut vector = self.convert(Code::VecDuplicate, mode, lanes[0]);
-            for (index, &lane) in lanes.iter().enumerate().skip(1) {
-                vector = self.emit(Insn::new(Code::VecSet, mode, &[vector, lane]).with_aux(index as u32));
-            }
-            return vector;
-        }
-        for (index, &lane) in lanes.iter().enumerate() {
-            self.spill(lane, index as u32 * mode.component().size());
-        }
-        self.reload(mode, 0)
+        let start = self.undefined(mode);
+        let set = |vector, (index, &lane)| self.emit(Insn::new(Code::VecSet, mode, &[vector, lane]).with_aux(index));
+        (0..).zip(lanes).fold(start, set)
     }
 
     fn scratch_at(&mut self, offset: u32) -> (Value, Access) {
@@ -60,10 +53,6 @@ impl Lowerer<'_> {
     }
 }
 
-fn duplication(mode: Mode) -> Operation {
-    Operation::new(Code::VecDuplicate, mode, mode.component())
-}
-
 /// The vector of the same size with lanes of `lane`.
 fn with_lane(mode: Mode, lane: Mode) -> Mode {
     Mode::vector_of(lane, mode.size() / lane.size()).expect("each size of vector has every kind of lane")
@@ -72,6 +61,24 @@ fn with_lane(mode: Mode, lane: Mode) -> Mode {
 pub fn is_lanewise(row: Operation, _: &Capabilities) -> bool {
     let is_bitwise = matches!(row.code, Code::Not | Code::And | Code::Ior | Code::Xor);
     row.mode.is_vector() && (row.mode.component().is_int() || !is_bitwise)
+}
+
+pub fn has_halves(row: Operation, table: &Capabilities) -> bool {
+    let has_wide_integers = row.mode.size() == 32 && row.mode.component().is_int();
+    has_wide_integers && row.operand_mode.size() != 16 && !table.isa.contains(Isa::AVX2) && table.isa.contains(Isa::AVX)
+}
+
+/// AVX computes with integers only in vectors of 16 bytes.
+pub fn by_halves(lowerer: &mut Lowerer, operation: Value) -> Option<Value> {
+    let half_of = |mode: Mode| Mode::vector_of(mode.component(), mode.lanes() / 2);
+    let mode = lowerer.mode(operation);
+    let half_mode = half_of(mode)?;
+    let [low, high] = [Code::VecExtractLo, Code::VecExtractHi].map(|extraction| {
+        lowerer.redo(operation, half_mode, |lowerer, _, whole| {
+            half_of(lowerer.mode(whole)).map_or(whole, |half| lowerer.convert(extraction, half, whole))
+        })
+    });
+    Some(lowerer.intrinsic("_mm256_set_m128i", &[high, low], mode))
 }
 
 pub fn lane_by_lane(lowerer: &mut Lowerer, operation: Value) -> Option<Value> {
@@ -93,41 +100,64 @@ pub fn lane_by_lane(lowerer: &mut Lowerer, operation: Value) -> Option<Value> {
     Some(lowerer.vector(mode, &results))
 }
 
-pub fn select_lane(lowerer: &mut Lowerer, selection: Value) -> Option<Value> {
-    let (insn, [vector]) = (lowerer[selection], lowerer.operands_of(selection));
-    lowerer.spill(vector, 0);
-    Some(lowerer.reload(insn.mode, insn.aux() * insn.mode.size()))
+pub fn has_variable_indices(function: &Function, permutation: Value) -> bool {
+    !function.is_constant(function.arg(permutation, 2))
 }
 
-pub fn set_lane(lowerer: &mut Lowerer, set: Value) -> Option<Value> {
-    let (insn, [vector, lane]) = (lowerer[set], lowerer.operands_of(set));
-    lowerer.spill(vector, 0);
-    lowerer.spill(lane, insn.aux() * insn.mode.component().size());
-    Some(lowerer.reload(insn.mode, 0))
+/// The intrinsic that picks from one vector of this mode by variable indices, and the mode in which it does.
+fn permuter(mode: Mode, table: &Capabilities) -> Option<(&'static str, Mode)> {
+    match mode.size() {
+        16 => table.isa.contains(Isa::SSSE3).then_some(("_mm_shuffle_epi8", Mode::V16QI)),
+        _ => {
+            (table.isa.contains(Isa::AVX2) && mode.lanes() <= 8).then_some(("_mm256_permutevar8x32_epi32", Mode::V8SI))
+        }
+    }
 }
 
-pub fn duplicate(lowerer: &mut Lowerer, duplication: Value) -> Option<Value> {
-    let (mode, [lane]) = (lowerer.mode(duplication), lowerer.operands_of(duplication));
-    Some(lowerer.vector(mode, &Lanes::from_elem(lane, mode.lanes() as usize)))
+pub fn has_permuter(row: Operation, table: &Capabilities) -> bool {
+    permuter(row.mode, table).is_some()
 }
 
-pub fn permute(lowerer: &mut Lowerer, permutation: Value) -> Option<Value> {
+/// Turns each index into those of its lane's units, permutes both inputs by them, and picks from the two.
+pub fn permute_units(lowerer: &mut Lowerer, permutation: Value) -> Option<Value> {
     let (mode, [first, second, indices]) = (lowerer.mode(permutation), lowerer.operands_of(permutation));
-    let (lane, indices, index_mask) = (mode.component(), lowerer.lanes(indices), 2 * mode.lanes() - 1);
+    let (builtin, unit) = permuter(mode, lowerer.capabilities)?;
+    let (lanes, parts) = (mode.lanes(), unit.lanes() / mode.lanes());
+    let table = |lowerer: &mut Lowerer, entry: &dyn Fn(u32) -> u32| {
+        let size = unit.component().size() as usize;
+        let bytes: Vec<u8> = (0..unit.lanes()).flat_map(|at| entry(at).to_le_bytes().into_iter().take(size)).collect();
+        lowerer.constant_from_bytes(unit, &bytes)
+    };
+    let mut units = lowerer.binary_bits(Code::And, indices, (lanes - 1).into());
+    if parts > 1 {
+        let starts = lowerer.binary_int(Code::Ashift, units, parts.ilog2().into());
+        let starts = lowerer.reinterpret(starts, unit);
+        let (firsts, offsets) = (table(lowerer, &|at| at - at % parts), table(lowerer, &|at| at % parts));
+        let spread = lowerer.emit(Insn::new(Code::VecPerm, unit, &[starts, starts, firsts]));
+        units = lowerer.binary(Code::Plus, spread, offsets);
+    }
+    let mut permuted = |input| lowerer.intrinsic(builtin, &[input, units], mode);
+    if first == second {
+        return Some(permuted(first));
+    }
+    let [first, second] = [first, second].map(permuted);
+    let (sides, zero) =
+        (lowerer.binary_bits(Code::And, indices, lanes.into()), lowerer.constant(integer_twin(mode), 0));
+    let takes_first = lowerer.test(Code::Eq, sides, zero);
+    Some(lowerer.select(takes_first, first, second))
+}
+
+pub fn permute_in_memory(lowerer: &mut Lowerer, permutation: Value) -> Option<Value> {
+    let (mode, [first, second, indices]) = (lowerer.mode(permutation), lowerer.operands_of(permutation));
+    let (lane, mut lanes) = (mode.component(), lowerer.lanes(indices));
     lowerer.spill(first, 0);
     lowerer.spill(second, mode.size());
-    let mut lanes = Lanes::new();
-    for index in indices {
-        lanes.push(match lowerer.int_value(index) {
-            Some(index) => lowerer.reload(lane, (index as u32 & index_mask) * lane.size()),
-            None => {
-                let index = lowerer.resize(index, Mode::DI, false);
-                let index = lowerer.binary_int(Code::And, index, index_mask.into());
-                let (scratch, offset) = (lowerer.scratch(), lowerer.binary_int(Code::Mult, index, lane.size().into()));
-                let address = lowerer.binary(Code::Plus, scratch, offset);
-                lowerer.load(lane, address, Access::aligned(lane.size()))
-            }
-        });
+    for entry in &mut lanes {
+        let index = lowerer.resize(*entry, Mode::DI, false);
+        let index = lowerer.binary_int(Code::And, index, (2 * mode.lanes() - 1).into());
+        let (scratch, offset) = (lowerer.scratch(), lowerer.binary_int(Code::Mult, index, lane.size().into()));
+        let address = lowerer.binary(Code::Plus, scratch, offset);
+        *entry = lowerer.load(lane, address, Access::aligned(lane.size()));
     }
     Some(lowerer.vector(mode, &lanes))
 }

@@ -2,6 +2,9 @@
 
 mod comparisons;
 pub mod operands;
+mod upper_halves;
+
+pub use upper_halves::clear_upper_halves;
 
 use crate::condition::Condition;
 use crate::md::{self, Flags, Info, id};

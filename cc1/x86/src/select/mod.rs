@@ -13,10 +13,12 @@ mod calls;
 mod constants;
 mod flags;
 mod intrinsics;
+mod lanes;
 mod operands;
 mod prepare;
 mod queries;
 mod registers;
+mod shuffles;
 
 pub use queries::{lea_factor, odd_part};
 

@@ -96,6 +96,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn memory(&mut self, value: Value) -> Address {
+        let value = self.without_cast(value);
         match self.code(value) {
             Code::Mem => self.address(self.arg(value, 0), Purpose::Access),
             _ => Address { anchor: Anchor::Constant(value), ..Address::default() },

@@ -82,8 +82,16 @@ impl Selector<'_> {
         self.function.block_of(value) == self.block
     }
 
+    /// Looks through a change of a vector's mode that nothing else uses.
+    #[inline]
+    pub(super) fn without_cast(&self, value: Value) -> Value {
+        let is_cast = self.code(value) == Code::Subreg && self.mode(value).is_vector() && self.has_one_user(value);
+        if is_cast && self.mode(self.arg(value, 0)).is_vector() { self.arg(value, 0) } else { value }
+    }
+
     #[inline]
     pub(super) fn is_foldable_load(&self, value: Value) -> bool {
+        let value = self.without_cast(value);
         let insn = &self.function[value];
         insn.code == Code::Mem
             && self.folds_loads

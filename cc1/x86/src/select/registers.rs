@@ -45,6 +45,8 @@ impl Selector<'_> {
         match self.code(value) {
             Code::Truncate => !to.is_vector(),
             Code::Subreg => [to, from].iter().all(|&mode| rucc_abi::registers_for(mode) == rucc_abi::VECTOR),
+            Code::VecExtractLo => true,
+            Code::VecSelect => to.is_float() && self.aux(value) == 0,
             Code::ZeroExtend if from.is_int() => self.claim_zero_extension(source),
             Code::SignExtend if from.is_int() && self.code(source) == Code::Mem => self.claim(source, Extension::Sign),
             _ => false,
