@@ -93,7 +93,7 @@ pub static PIPELINE: &[Pass] = &[
     function("allocate", Always, |function, _| rucc_allocate::allocate(function)),
     function("split", Always, rucc_x86::split),
     function("peephole2", With(Flag::Peephole2), rucc_x86::peephole),
-    function("vzeroupper", With(Flag::Vzeroupper), rucc_x86::clear_upper_halves),
+    function("vzeroupper", Optimizing, rucc_x86::clear_upper_halves),
     function("frame", Always, rucc_emit::build_frame),
     function("crossjump", With(Flag::Crossjumping), rucc_emit::cross_jump),
     function("layout", Always, rucc_emit::lay_out_blocks),

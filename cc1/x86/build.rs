@@ -1,8 +1,10 @@
 use rucc_generators::{Source, codes::Codes, md, modes::Modes, write_output};
 use rucc_intrinsics_generator::{Description, patterns};
 
-const FILES: [&str; 12] =
-    ["common", "moves", "integer", "compare", "float", "x87", "vector", "regroup", "lanes", "atomic", "control", "peephole"];
+const FILES: [&str; 12] = [
+    "common", "moves", "integer", "compare", "float", "x87", "vector", "regroup", "lanes", "atomic", "control",
+    "peephole",
+];
 
 fn main() {
     let modes = Modes::read(&["../modes/machine-modes.def", "../modes/x86-modes.def"].map(Source::load));

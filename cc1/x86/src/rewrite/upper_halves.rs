@@ -15,7 +15,9 @@ pub fn clear_upper_halves(function: &mut Function, _: &Globals) {
     let mut todo: Vec<Block> = function.live_blocks().collect();
     while let Some(block) = todo.pop() {
         if function[block].all_insns().fold(starts_dirty[block], |is_dirty, insn| step(function, insn, is_dirty).1) {
-            todo.extend(function[block].succ_blocks().filter(|&next| !std::mem::replace(&mut starts_dirty[next], true)));
+            todo.extend(
+                function[block].succ_blocks().filter(|&next| !std::mem::replace(&mut starts_dirty[next], true)),
+            );
         }
     }
     for block in function.live_blocks().collect::<Vec<_>>() {
@@ -38,9 +40,12 @@ fn step(function: &Function, insn: Value, is_dirty: bool) -> (bool, bool) {
         return (false, is_dirty);
     }
     let shape = function.shape(insn);
-    let wide = || shape.constraints.iter().filter(|constraint| constraint.mode.size() == 32);
-    let keeps_vectors = !VECTOR.difference(shape.clobbers).is_empty();
-    let leaves = shape.flow == Flow::Leave || function[insn].pattern() == id::CALL && !keeps_vectors;
-    let is_wide = wide().any(|constraint| !leaves || constraint.role != Role::Use);
-    (is_dirty && leaves && wide().all(|constraint| constraint.role != Role::Use), is_wide || is_dirty && !leaves && keeps_vectors)
+    let has_wide = |is_read: bool| {
+        shape.constraints.iter().any(|operand| operand.mode.size() == 32 && (operand.role == Role::Use) == is_read)
+    };
+    let is_call = function[insn].pattern() == id::CALL && VECTOR.difference(shape.clobbers).is_empty();
+    match is_call || shape.flow == Flow::Leave {
+        true => (is_dirty && !has_wide(true), has_wide(false)),
+        false => (false, is_dirty || has_wide(true) || has_wide(false)),
+    }
 }
