@@ -180,34 +180,3 @@ impl Isa {
         PROCESSORS.iter().flat_map(|(names, _)| names.iter()).chain(["native"])
     }
 }
-
-/// The features that libgcc's `__cpu_indicator_init` detects, in the order of their bits.
-#[rustfmt::skip]
-const CPU_FEATURES: Names = Names("\
-    cmov mmx popcnt sse sse2 sse3 ssse3 sse4.1 sse4.2 avx avx2 sse4a fma4 xop fma avx512f bmi bmi2 aes pclmul \
-    avx512vl avx512bw avx512dq avx512cd avx512er avx512pf avx512vbmi avx512ifma avx5124vnniw avx5124fmaps \
-    avx512vpopcntdq avx512vbmi2 gfni vpclmulqdq avx512vnni avx512bitalg avx512bf16 avx512vp2intersect 3dnow 3dnowp \
-    adx abm cldemote clflushopt clwb clzero cmpxchg16b cmpxchg8b enqcmd f16c fsgsbase fxsave hle ibt lahf_lm lm lwp \
-    lzcnt movbe movdir64b movdiri mwaitx osxsave pconfig pku prefetchwt1 prfchw ptwrite rdpid rdrnd rdseed rtm \
-    serialize sgx sha shstk tbm tsxldtrk vaes waitpkg wbnoinvd xsave xsavec xsaveopt xsaves amx-tile amx-int8 \
-    amx-bf16 uintr hreset kl aeskle widekl avxvnni avx512fp16 x86-64 x86-64-v2 x86-64-v3 x86-64-v4");
-
-/// Where `__builtin_cpu_supports` finds its answer: the bits `mask` of the 32-bit word at `symbol + offset`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct CpuFeature {
-    pub symbol: &'static str,
-    pub offset: u32,
-    pub mask: u32,
-}
-
-impl CpuFeature {
-    pub fn named(name: &str) -> Option<CpuFeature> {
-        let bit = CPU_FEATURES.iter().position(|feature| feature == name)? as u32;
-        let (symbol, offset) = match bit / 32 {
-            // The first word follows the vendor, the type and the subtype.
-            0 => ("__cpu_model", 12),
-            word => ("__cpu_features2", 4 * (word - 1)),
-        };
-        Some(CpuFeature { symbol, offset, mask: 1 << (bit % 32) })
-    }
-}

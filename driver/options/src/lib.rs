@@ -1,5 +1,6 @@
 //! The options that change what the compiler does, shared by the driver, the preprocessor and cc1.
 
+mod cpu_model;
 mod flags;
 mod function;
 mod isa;
@@ -8,9 +9,10 @@ mod parse;
 mod rejection;
 mod warnings;
 
+pub use cpu_model::{CpuFeature, CpuModel};
 pub use flags::{Flag, Flags};
 pub use function::FunctionOptions;
-pub use isa::{CpuFeature, Isa};
+pub use isa::Isa;
 pub use rejection::unrecognized_option;
 pub use warnings::{Warning, WarningLevel, WarningSettings};
 

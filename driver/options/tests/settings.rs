@@ -1,6 +1,8 @@
 //! What settings mean, alone and together. The expected values are gcc 12's.
 
-use rucc_options::{CpuFeature, Flag, Isa, OptLevel, Options, PathPurpose, Position, Standard, Warning, WarningLevel};
+use rucc_options::{
+    CpuFeature, CpuModel, Flag, Isa, OptLevel, Options, PathPurpose, Position, Standard, Warning, WarningLevel,
+};
 
 fn try_parse(settings: &str) -> Result<Options, String> {
     Options::parse(&settings.split_whitespace().collect::<Vec<_>>())
@@ -80,6 +82,8 @@ fn native_follows_the_processor() {
 #[test]
 fn cpu_features_are_libgccs_bits() {
     assert_eq!(CpuFeature::named("avx2"), Some(CpuFeature { symbol: "__cpu_model", offset: 12, mask: 1 << 10 }));
+    assert_eq!(CpuModel::named("slm"), Some(CpuModel { offset: 4, value: 6 }));
+    assert_eq!(CpuModel::named("znver3"), Some(CpuModel { offset: 8, value: 26 }));
     assert_eq!(CpuFeature::named("sha"), Some(CpuFeature { symbol: "__cpu_features2", offset: 4, mask: 1 << 10 }));
 }
 
