@@ -197,6 +197,11 @@ impl<'g> Aliases<'g> {
         location
     }
 
+    /// All that a `mem` or `store` could access if its address moved within its object, as in a loop.
+    pub fn swept(&self, function: &Function, access: Value) -> Location {
+        Location { size: Location::UNBOUNDED, ..self.accessed(function, access) }
+    }
+
     /// The destination (operand 0) or source (operand 1) of a `block_copy` or `block_set`.
     pub fn block(&self, function: &Function, insn: Value, operand: usize) -> Location {
         let size = block_size(function, insn).unwrap_or(Location::UNBOUNDED);

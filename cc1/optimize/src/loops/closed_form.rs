@@ -5,13 +5,13 @@ use super::evolution::{Evolution, Evolutions};
 use super::linear::{Extension, Linear, emit_multiple};
 use super::nest::{Nest, Shape};
 use super::trips::ExitTest;
-use crate::alias::{Aliases, Location};
+use crate::alias::Aliases;
 use crate::cleanup;
 use crate::edit::{Values, access_mode, access_size};
 use cranelift_entity::EntityRef;
 use rucc_modes::Mode;
 use rucc_options::Flag;
-use rucc_rtl::{AliasSet, Builder, Code, Function, Globals, Insn, Properties, Value};
+use rucc_rtl::{Builder, Code, Facts, Function, Globals, Insn, Properties, Value};
 use std::cell::OnceCell;
 
 /// The most stores in a loop that becomes block operations.
@@ -43,7 +43,7 @@ pub fn run(function: &mut Function, globals: &Globals) {
         let transfers = stores.into_iter().map(|store| transfer(function, &mut evolutions, store));
         let Some(transfers) = transfers.collect::<Option<Vec<_>>>() else { continue };
         let aliases = || aliases.get_or_init(|| Aliases::new(function, globals, &nest.loops.order));
-        if !are_independent(function, &transfers, aliases) {
+        if !is_move(&transfers) && !are_independent(function, &transfers, aliases) {
             continue;
         }
         let used_outside = used_outside.get_or_init(|| nest.used_outside(function));
@@ -98,14 +98,19 @@ fn transfer(function: &mut Function, evolutions: &mut Evolutions, store: Value) 
     Some((destination, source))
 }
 
+/// Whether there is one copy, within an array, and it reads each element before it overwrites that.
+fn is_move(transfers: &[(Run, Source)]) -> bool {
+    let [(destination, Source::Run(source))] = transfers else { return false };
+    source.start.plus(&destination.start, -1).as_constant().is_some_and(|lead| lead.signum() == source.step.signum())
+}
+
 /// Whether no store touches an object that another of the accesses does.
 fn are_independent<'a>(
     function: &Function,
     transfers: &[(Run, Source)],
     aliases: impl Fn() -> &'a Aliases<'a>,
 ) -> bool {
-    let object =
-        |run: &Run| aliases().location(function, function.arg(run.access, 0), Location::UNBOUNDED, AliasSet::ANY);
+    let object = |run: &Run| aliases().swept(function, run.access);
     let sources =
         transfers.iter().filter_map(|(_, source)| if let Source::Run(run) = source { Some(run) } else { None });
     let accesses = transfers.iter().map(|(destination, _)| destination).chain(sources);
@@ -142,7 +147,8 @@ fn replace_loop(
             Source::Run(run) => (Code::BlockCopy, emit_lowest_address(builder, run, repeats)),
         };
         let destination = emit_lowest_address(builder, destination, repeats);
-        builder.emit(Insn::new(code, Mode::VOID, &[destination, source, size]));
+        let facts = if is_move(transfers) { Facts::MAY_OVERLAP } else { Facts::empty() };
+        builder.emit(Insn::new(code, Mode::VOID, &[destination, source, size]).with_facts(facts));
     }
     for (value, evolution) in results {
         let mode = builder.mode(*value);

@@ -86,6 +86,8 @@ pub struct Evolutions<'s> {
     pub counters: Vec<Counter>,
     /// The loop repeats at most this often. It must be set before an extension is asked about.
     pub max_repeats: Option<u64>,
+    /// A counter's phi and next value, if the exit test keeps them from wrapping in this sense.
+    pub bounded: Option<([Value; 2], Extension)>,
     known: FxHashMap<(Value, Extension), Option<Evolution>>,
     products: FxHashMap<(Linear, Linear, Mode), Value>,
 }
@@ -96,7 +98,7 @@ impl<'s> Evolutions<'s> {
         let counters = live_phis(function, shape.header).filter_map(|phi| Counter::find(function, shape, phi));
         let counters: Vec<_> = counters.take(MAX_COUNTERS).collect();
         let (known, products) = Default::default();
-        (!counters.is_empty()).then_some(Self { shape, counters, max_repeats: None, known, products })
+        (!counters.is_empty()).then_some(Self { shape, counters, max_repeats: None, bounded: None, known, products })
     }
 
     pub fn of(&mut self, function: &mut Function, value: Value, extension: Extension) -> Option<Evolution> {
@@ -114,6 +116,7 @@ impl<'s> Evolutions<'s> {
         }
         let depth = depth.checked_sub(1)?;
         let found = self.derive(function, value, extension, depth);
+        let found = found.or_else(|| self.extend_bounded(function, value, extension, depth));
         let found = found.or_else(|| self.extend_by_range(function, value, extension, depth));
         let found = found.filter(|found| found.start.terms.len() <= MAX_TERMS && found.step.terms.len() <= MAX_TERMS);
         self.known.insert((value, extension), found.clone());
@@ -155,6 +158,20 @@ impl<'s> Evolutions<'s> {
         let add = |sum: Linear, &(increment, sign): &_| sum.plus(&invariant(function, increment, extension), sign);
         let step = counter.increments.iter().fold(Linear::default(), add);
         Some(Evolution { start: invariant(function, self.shape.initial(function, phi), extension), step })
+    }
+
+    fn extend_bounded(
+        &mut self,
+        function: &mut Function,
+        value: Value,
+        extension: Extension,
+        depth: u32,
+    ) -> Option<Evolution> {
+        let ([phi, _], _) = self.bounded.filter(|(values, sense)| values.contains(&value) && *sense == extension)?;
+        let step = self.find(function, phi, Extension::Any, depth)?.step.as_constant()?;
+        let step = Linear::constant(Extension::Sign.apply(function.mode(phi), step) as i64);
+        let start = invariant(function, self.shape.initial(function, phi), extension);
+        Some(Evolution { start: start.plus(&step, (value != phi).into()), step })
     }
 
     /// Extends a value with a constant start and step, if its last value is still in range.

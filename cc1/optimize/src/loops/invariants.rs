@@ -75,7 +75,10 @@ pub fn run(function: &mut Function, globals: &Globals) {
         let entry = Entry::of(function, globals, &aliases, &shape);
         let summary = &mut summaries[shape.id.index()];
         hoister.hoist(function, &shape, summary, &entry);
-        if shape.is_innermost() && !function.flags.contains(FunctionFlags::RESUMES) {
+        if shape.is_innermost()
+            && function.options.has(Flag::MoveLoopStores)
+            && !function.flags.contains(FunctionFlags::RESUMES)
+        {
             promotions.promote(function, globals, &aliases, &shape, &entry);
         }
         let pressure = summary.pressure;

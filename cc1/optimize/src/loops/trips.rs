@@ -20,6 +20,7 @@ pub struct ExitTest {
     /// The loop has no other exit.
     pub is_only: bool,
     pub mode: Mode,
+    tested: Value,
     relation: Code,
     start: Linear,
     step: i64,
@@ -43,6 +44,11 @@ impl ExitTest {
         let mut candidates = dominators.take_while(|&block| shape.contains(block));
         let test = candidates.find_map(|block| Self::at(function, evolutions, block))?;
         evolutions.max_repeats = test.constant_repeats(function).or_else(|| test.max_repeats());
+        let stops_in_range = test.relation != Code::Ne || test.step < 0 && test.bound.is_zero();
+        if test.step.unsigned_abs() == 1 && stops_in_range && test.is_guarded(function, shape) {
+            let counter = evolutions.counters.iter().find(|counter| counter.next == test.tested);
+            evolutions.bounded = counter.map(|counter| ([counter.phi, counter.next], test.extension()));
+        }
         Some(test)
     }
 
@@ -67,7 +73,8 @@ impl ExitTest {
             evolutions.counters.iter().any(|it| [it.phi, it.next].contains(&tested) && it.facts.intersects(needed));
         let is_only = shape.is_innermost() && shape.exits(function).nth(1).is_none();
         let bound = invariant(function, bound, Extension::Any);
-        let test = Self { block, exit, is_only, mode, relation, start: evolution.start, step, bound, never_wraps };
+        let test =
+            Self { block, exit, is_only, mode, tested, relation, start: evolution.start, step, bound, never_wraps };
         (relation == Code::Ne || test.moves_toward_bound()).then_some(test)
     }
 

@@ -13,7 +13,8 @@ use smallvec::SmallVec;
 
 /// Each round unrolls one level of a nest.
 const MAX_ROUNDS: usize = 3;
-const MAX_REPEATS: u64 = 16;
+const MAX_BODIES: u64 = 16;
+const MAX_INNER_BODIES: u64 = 8;
 /// The most that complete unrolling may leave of a loop, at -O2 and at -O3.
 const MAX_SIZE: u64 = 48;
 const MAX_SIZE_AT_O3: u64 = 200;
@@ -27,11 +28,25 @@ type Edges = SmallVec<[Predecessor; 2]>;
 
 /// Replaces loops with small constant counts by copies of their bodies, and takes apart the arrays that they indexed.
 pub fn completely(function: &mut Function, globals: &Globals) {
+    unroll_short(function, globals, false);
+}
+
+/// Before vectorizing, does so for the shortest loops inside others, which then are innermost.
+pub fn inner(function: &mut Function, globals: &Globals) {
+    if function.options.level == OptLevel::O3 {
+        unroll_short(function, globals, true);
+    }
+}
+
+fn unroll_short(function: &mut Function, globals: &Globals, only_inner: bool) {
     let mut budget = FUNCTION_BUDGET;
     for _ in 0..MAX_ROUNDS {
         let Some(nest) = Nest::new(function) else { return };
         let shapes = nest.shapes(function);
-        let chosen: Vec<_> = shapes.iter().filter_map(|shape| plan_complete(function, shape, &mut budget)).collect();
+        let candidates = shapes.iter().filter(|shape| !only_inner || nest.loops[shape.id].parent.is_some());
+        let max_bodies = if only_inner { MAX_INNER_BODIES } else { MAX_BODIES };
+        let chosen: Vec<_> =
+            candidates.filter_map(|shape| plan_complete(function, shape, max_bodies, &mut budget)).collect();
         if chosen.is_empty() {
             return cleanup::tidy(function);
         }
@@ -78,6 +93,7 @@ fn copyable_size(function: &Function, shape: &Shape) -> Option<u64> {
 fn plan_complete<'s>(
     function: &mut Function,
     shape: &'s Shape<'s>,
+    max_bodies: u64,
     budget: &mut u64,
 ) -> Option<(&'s Shape<'s>, ExitTest, u64)> {
     let mut evolutions = Evolutions::new(function, shape).filter(|_| shape.is_innermost())?;
@@ -87,7 +103,7 @@ fn plan_complete<'s>(
     let bodies = repeats.saturating_add((test.block != shape.header || shape.blocks().len() == 1).into());
     let is_wanted = match function[shape.header].unroll {
         Some(factor) => factor > 1 && bodies <= factor.into(),
-        None => bodies <= MAX_REPEATS && pays(function, &evolutions, bodies, size),
+        None => bodies <= max_bodies && pays(function, &evolutions, bodies, size),
     };
     *budget = budget.checked_sub(repeats.saturating_mul(size.max(1))).filter(|_| is_wanted)?;
     Some((shape, test, repeats))

@@ -4,7 +4,7 @@
 //! touches what one that is further up the body touches a few iterations later.
 
 use super::body::Body;
-use crate::alias::{Aliases, Location, object_size};
+use crate::alias::{Aliases, object_size};
 use crate::edit::{access_mode, access_size};
 use crate::loops::evolution::Evolutions;
 use crate::loops::linear::{Extension, Linear};
@@ -106,14 +106,7 @@ impl Accesses {
 
     /// `None` if accesses are known to conflict, or there would be more than `limit` checks.
     pub fn checks(&self, function: &Function, aliases: &Aliases, factor: u32, limit: usize) -> Option<Vec<Check>> {
-        let object = |access: &Access| {
-            aliases.location(
-                function,
-                function.arg(access.insn, 0),
-                Location::UNBOUNDED,
-                function[access.insn].access().alias_set,
-            )
-        };
+        let object = |access: &Access| aliases.swept(function, access.insn);
         let mut checks = Vec::new();
         for (number, later) in self.list.iter().enumerate() {
             for (earlier_number, earlier) in self.list[..number].iter().enumerate() {
