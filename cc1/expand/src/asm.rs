@@ -2,7 +2,6 @@
 //! registers. Flag outputs and `asm goto` become further text and ordinary outputs.
 
 use crate::constraints::{Choice, Constraint, X87, push_text, read_constraint, read_template};
-use crate::expr::designates_object;
 use crate::function::Expander;
 use crate::objects::{Lvalue, Object, Operand, Shape, Typed};
 use rucc_abi::{GENERAL, RAX, RBP, RBX, RCX, RDX, RSP, ST0, ST1, VECTOR, register_named};
@@ -359,7 +358,7 @@ impl Expander<'_, '_> {
         let may_be_immediate =
             choice.immediates != Immediates::None && matches!(self.shape(value_type), Shape::Scalar(_));
         if class.is_none() && choice.allows_memory && !(may_be_immediate && evaluate(self.unit, expr).is_some()) {
-            if !designates_object(self.unit.exprs[expr].kind)
+            if !self.unit.exprs[expr].kind.designates_object()
                 && choice.regs.is_empty()
                 && choice.immediates == Immediates::None
                 && !self.types.is_arithmetic(ty)

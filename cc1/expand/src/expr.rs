@@ -17,11 +17,6 @@ pub(crate) struct Update {
     pub yields_old_value: bool,
 }
 
-pub(crate) fn designates_object(kind: ExprKind) -> bool {
-    use ExprKind::*;
-    matches!(kind, Name(_) | String(_) | Deref(_) | Member(..) | CompoundLiteral(_) | Real(_) | Imaginary(_) | Lane(..))
-}
-
 impl Expander<'_, '_> {
     pub fn type_of(&self, expr: Expr) -> Type {
         self.unit.exprs[expr].ty

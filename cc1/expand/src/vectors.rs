@@ -88,7 +88,7 @@ impl Expander<'_, '_> {
         let (index, data) = (self.literal(index)?, self.unit.exprs[vector]);
         let is_in_register = match data.kind {
             ExprKind::Name(decl) => matches!(self.unit.decls[decl].kind, rucc_tree::DeclKind::Local(_)),
-            kind => !crate::expr::designates_object(kind),
+            kind => !kind.designates_object(),
         };
         let is_plain =
             !data.ty.is_volatile() && !data.ty.is_atomic() && matches!(self.shape(data.ty), Shape::Scalar(_));

@@ -30,6 +30,24 @@ impl Types {
         }
     }
 
+    /// Whether two compatible types are the same type.
+    pub fn same(&self, left: Type, right: Type) -> bool {
+        use TypeKind::*;
+        match (self.kind(left), self.kind(right)) {
+            _ if self.canonical(left) == self.canonical(right) => true,
+            (Pointer(left), Pointer(right)) => self.same(left, right),
+            (Array(left, length), Array(right, other_length)) => length == other_length && self.same(left, right),
+            (Function(left), Function(right)) => {
+                let (left, right) = (&self.prototypes[left], &self.prototypes[right]);
+                let mut params = left.params.iter().flatten().zip(right.params.iter().flatten());
+                self.same(left.result, right.result)
+                    && left.params.is_some() == right.params.is_some()
+                    && params.all(|(&left, &right)| self.same(left, right))
+            }
+            _ => false,
+        }
+    }
+
     fn prototypes_agree(&self, left: &PrototypeData, right: &PrototypeData) -> bool {
         if left.is_ms_abi != right.is_ms_abi || !self.compatible(left.result, right.result) {
             return false;

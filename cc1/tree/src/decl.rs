@@ -89,6 +89,10 @@ bitflags::bitflags! {
         const NO_COMMON = 1 << 44;
         const STACK_PROTECT = 1 << 45;
         const NO_STACK_PROTECTOR = 1 << 46;
+        /// A typedef that says `signed`.
+        const EXPLICITLY_SIGNED = 1 << 47;
+        /// Referenced outside `sizeof` and the like.
+        const EVALUATED = 1 << 48;
     }
 }
 

@@ -152,6 +152,14 @@ impl BinaryOp {
 }
 
 impl ExprKind {
+    pub fn designates_object(self) -> bool {
+        use ExprKind::*;
+        matches!(
+            self,
+            Name(_) | String(_) | Deref(_) | Member(..) | CompoundLiteral(_) | Real(_) | Imaginary(_) | Lane(..)
+        )
+    }
+
     /// Visits the direct operands, but not what statements and initializers hold.
     #[inline]
     pub fn for_each_operand(self, lists: &ListPool<Expr>, mut visit: impl FnMut(Expr)) {

@@ -13,6 +13,7 @@ entity_impl!(Stmt, "stmt");
 pub struct Label(u32);
 entity_impl!(Label, "label");
 
+#[derive(Clone, Copy)]
 pub struct LabelData {
     pub name: Option<Name>,
     /// The function that it is in. A `goto` from another is non-local.

@@ -201,7 +201,7 @@ impl Types {
     }
 
     pub fn depth(&self, ty: Type) -> u16 {
-        self.table[ty.index()].depth
+        self.record(ty).map_or(self.table[ty.index()].depth, |record| record.depth)
     }
 
     /// `None` for incomplete and variable-length types. `void` and functions have size 1.
@@ -298,6 +298,11 @@ impl Types {
     /// An array's element.
     pub fn element(&self, ty: Type) -> Option<Type> {
         if let TypeKind::Array(element, _) = self.kind(ty) { Some(element) } else { None }
+    }
+
+    /// The element of the innermost array; any other type is its own.
+    pub fn innermost_element(&self, ty: Type) -> Type {
+        self.element(ty).map_or(ty, |element| self.innermost_element(element))
     }
 
     /// A vector's element and count of lanes.

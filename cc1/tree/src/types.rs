@@ -33,6 +33,11 @@ impl Type {
         Self(self.0 | u32::from(qualifiers.bits()))
     }
 
+    /// Without `const`, `volatile` and `restrict`.
+    pub fn only_atomic(self) -> Self {
+        self.unqualified().with(self.qualifiers() & Qualifiers::ATOMIC)
+    }
+
     pub fn is_const(self) -> bool {
         self.qualifiers().contains(Qualifiers::CONST)
     }
@@ -168,6 +173,8 @@ pub struct RecordData {
     /// It ends in a flexible array member, or is a union with a member that does.
     pub is_flexible: bool,
     pub is_variably_modified: bool,
+    /// How deep the types of its members nest.
+    pub depth: u16,
     /// The record with the same members that it is compatible with, though defined apart.
     pub twin: Option<Record>,
     /// `scalar_storage_order("big-endian")`.

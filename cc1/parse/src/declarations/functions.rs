@@ -1,0 +1,281 @@
+//! Function definitions (C17 6.9.1).
+
+use super::declarators::{Declarator, Derivation, Naming};
+use super::entities::Declaration;
+use super::parameters::ParameterList;
+use super::specifiers::{Position, Specifiers};
+use crate::attributes::AttributeList;
+use crate::prelude::*;
+use crate::statements::Jumps;
+use cranelift_entity::EntityRef;
+use rucc_options::{FunctionOptions, StackProtector};
+
+/// A function whose body is being parsed.
+pub(crate) struct FunctionState {
+    pub decl: Decl,
+    pub result: Type,
+    pub options: FunctionOptions,
+    pub last_parameter: Option<Decl>,
+    pub jumps: Jumps,
+    /// The string that `__func__` stands for.
+    pub name_string: Option<StringId>,
+    pub last_expression_statement: Option<Stmt>,
+    /// The undeclared names that have been reported.
+    pub undeclared: rustc_hash::FxHashSet<Name>,
+    nested_functions: Vec<Decl>,
+    /// The first of the unit's declarations that no nested function has had in scope.
+    first_uncaptured: usize,
+}
+
+impl Parser<'_> {
+    /// The function being defined.
+    pub(crate) fn function(&mut self) -> &mut FunctionState {
+        self.functions.last_mut().expect("statements are only parsed within a function")
+    }
+
+    pub(super) fn function_definition(&mut self, specifiers: &Specifiers, mut declarator: Declarator) -> Syntax<()> {
+        let derived = self.derive(specifiers, &mut declarator, Position::Declaration);
+        self.check_no_identifier_list(&declarator, 1);
+        let (Some(name), Derivation::Function(mut list)) = (declarator.name, declarator.derivations.remove(0)) else {
+            return Err(Abandoned);
+        };
+        let (loc, is_nested) = (declarator.loc, !self.at_file_scope());
+        if is_nested {
+            pedantic!(self, loc, "ISO C forbids nested functions");
+            self.push_effects(derived.effects);
+            self.capture_array_lengths(list.first_decl);
+        } else if self.types().is_variably_modified(derived.ty) {
+            error!(self, loc, "variably modified '{}' at file scope", self.text(name));
+        }
+        let ty = self.check_result_type(derived.ty, loc);
+        let decl =
+            self.declare_function(&Declaration { specifiers, declarator: &declarator, name, ty, is_definition: true });
+        self.unit.decls[decl].flags |= DeclFlags::DEFINED;
+        if is_nested {
+            self.function().nested_functions.push(decl);
+            self.push_statement(StmtKind::Declare(decl), loc);
+        }
+        self.begin_function(decl, ty, list.first_decl);
+        let is_extension = self.context.is_extension;
+        let outcome = self.within(
+            |context| *context = crate::Context { nesting: context.nesting, is_extension, ..Default::default() },
+            |parser| parser.scoped(ScopeKind::Block, |parser| parser.parameters_and_body(decl, &mut list)),
+        );
+        self.end_function(outcome)
+    }
+
+    fn check_result_type(&mut self, ty: Type, loc: Loc) -> Type {
+        let prototype = self.types().prototype(ty).cloned();
+        let prototype = prototype.unwrap_or(PrototypeData {
+            result: Type::ERROR,
+            params: None,
+            is_variadic: false,
+            is_ms_abi: false,
+        });
+        if self.types().is_void(prototype.result) || self.types().is_complete(prototype.result) && ty != Type::ERROR {
+            return ty;
+        }
+        if ty != Type::ERROR {
+            error!(self, loc, "return type is an incomplete type");
+        }
+        self.unit.types.function(PrototypeData { result: Type::ERROR, ..prototype })
+    }
+
+    /// A nested function may use any type of its parent, and so any array length that was saved for one.
+    fn capture_array_lengths(&mut self, end: usize) {
+        let start = std::mem::replace(&mut self.function().first_uncaptured, end);
+        let parent = Some(self.function().decl);
+        for index in start..end {
+            let data = &mut self.unit.decls[Decl::new(index)];
+            if data.function == parent && data.flags.contains(DeclFlags::ARTIFICIAL) && data.ty == Type::SIZE {
+                data.flags |= DeclFlags::CAPTURED;
+            }
+        }
+    }
+
+    fn begin_function(&mut self, decl: Decl, ty: Type, first_decl: usize) {
+        let data = &self.unit.decls[decl];
+        let mut options =
+            data.attributes.as_ref().and_then(|attributes| attributes.options).unwrap_or(self.pragmas.options);
+        if data.flags.contains(DeclFlags::NO_STACK_PROTECTOR) {
+            options.stack_protector = StackProtector::None;
+        } else if data.flags.contains(DeclFlags::STACK_PROTECT) && options.stack_protector != StackProtector::None {
+            options.stack_protector = StackProtector::All;
+        }
+        self.functions.push(FunctionState {
+            decl,
+            result: self.types().prototype(ty).map_or(Type::ERROR, |prototype| prototype.result.unqualified()),
+            options,
+            last_parameter: None,
+            jumps: Jumps::default(),
+            name_string: None,
+            last_expression_statement: None,
+            undeclared: Default::default(),
+            nested_functions: Vec::new(),
+            first_uncaptured: first_decl,
+        });
+        self.diagnostics.set_function(Some(self.name_of(decl)));
+    }
+
+    fn end_function(&mut self, outcome: Syntax<(Vec<Parameter>, Stmt)>) -> Syntax<()> {
+        let labels = self.finish_labels();
+        let FunctionState { decl, options, nested_functions, .. } = self.functions.pop().ok_or(Abandoned)?;
+        self.diagnostics.set_function(self.functions.last().map(|function| self.name_of(function.decl)));
+        let (params, body) = outcome?;
+        self.unit.decls[decl].kind =
+            DeclKind::Function(Some(Box::new(FunctionBody { params, body, options, nested_functions, labels })));
+        Ok(())
+    }
+
+    fn parameters_and_body(&mut self, function: Decl, list: &mut ParameterList) -> Syntax<(Vec<Parameter>, Stmt)> {
+        let params = if list.is_prototype {
+            self.prototype_parameters(list)?
+        } else {
+            self.old_style_parameters(function, list)?
+        };
+        for index in list.first_decl..self.unit.decls.len() {
+            let data = &mut self.unit.decls[Decl::new(index)];
+            if matches!(data.kind, DeclKind::Local(_)) {
+                data.function = Some(function);
+            }
+        }
+        if let Some(loc) = list.star_bound {
+            error!(self, loc, "'[*]' not allowed in other than function prototype scope");
+        }
+        params.iter().for_each(|param| self.check_defined_parameter(param.decl));
+        self.function().last_parameter = params.last().map(|param| param.decl);
+        let (loc, first_item) = (self.expect(TokenKind::LeftBrace)?.loc, self.items.len());
+        self.push_effects(list.effects);
+        let end = self.block_items();
+        let is_main = self.unit.decls[function].name.is_some_and(|name| self.is_hosted_main(name));
+        let result = self.function().result;
+        if is_main && self.is_since(Standard::C99) && self.types().canonical(result) == Type::INT {
+            let zero = self.integer(0, Type::INT, self.cursor.previous);
+            self.push_statement(StmtKind::Return(Some(zero)), self.cursor.previous);
+        }
+        let body = self.block_from(first_item, loc);
+        end.map(|()| (params, body))
+    }
+
+    fn check_defined_parameter(&mut self, decl: Decl) {
+        let DeclData { name, ty, loc, .. } = self.unit.decls[decl];
+        if !self.types().is_complete(ty) {
+            error!(self, loc, "parameter '{}' has incomplete type", self.name_of(decl));
+            self.unit.decls[decl].ty = Type::ERROR;
+        }
+        match name {
+            Some(name) => self.scopes.bind(name, Entity::Decl(decl, self.unit.decls[decl].ty)),
+            None => {
+                pedantic!(self, before C23, loc, "ISO C does not support omitting parameter names in function definitions before C2X")
+            }
+        }
+    }
+
+    fn prototype_parameters(&mut self, list: &ParameterList) -> Syntax<Vec<Parameter>> {
+        if !self.at(TokenKind::LeftBrace) {
+            return self.expected("'{' or ';'");
+        }
+        list.other_bindings.iter().for_each(|binding| self.scopes.bind(binding.name, binding.entity));
+        Ok(list
+            .decls
+            .iter()
+            .map(|&decl| Parameter { decl, passed_as: self.unit.decls[decl].ty.unqualified() })
+            .collect())
+    }
+
+    fn old_style_parameters(&mut self, function: Decl, list: &mut ParameterList) -> Syntax<Vec<Parameter>> {
+        while self.at_declaration() {
+            let specifiers = self.specifiers(Position::Parameter, AttributeList::new())?;
+            if self.at(TokenKind::Semicolon) {
+                self.empty_declaration(&specifiers);
+            } else {
+                self.comma_separated(|parser| parser.old_style_declarator(&specifiers, list))?;
+            }
+            self.expect(TokenKind::Semicolon)?;
+        }
+        let mut params: Vec<Parameter> = Vec::new();
+        for &Token { name, loc, .. } in &list.names {
+            let declared =
+                self.scopes.decl_here(name).filter(|&decl| self.unit.decls[decl].flags.contains(DeclFlags::PARAMETER));
+            let decl = declared.unwrap_or_else(|| {
+                self.report_implicit_int(loc, |parser| format!("type of '{}' defaults to 'int'", parser.text(name)));
+                self.declare_unlinked(DeclData {
+                    flags: DeclFlags::PARAMETER,
+                    ..DeclData::new(DeclKind::Local(None), Some(name), Type::INT, loc)
+                })
+            });
+            if self.unit.decls[decl].flags.contains(DeclFlags::OLD_STYLE) {
+                error!(self, loc, "multiple parameters named '{}'", self.text(name));
+            }
+            self.unit.decls[decl].flags |= DeclFlags::OLD_STYLE;
+            params.push(Parameter { decl, passed_as: self.types().promoted_argument(self.unit.decls[decl].ty) });
+        }
+        for &decl in &list.decls {
+            if !self.unit.decls[decl].flags.contains(DeclFlags::OLD_STYLE) {
+                error!(
+                    self,
+                    self.unit.decls[decl].loc,
+                    "declaration for parameter '{}' but no such parameter",
+                    self.name_of(decl)
+                );
+            }
+        }
+        self.match_earlier_prototype(function, &mut params);
+        Ok(params)
+    }
+
+    fn old_style_declarator(&mut self, specifiers: &Specifiers, list: &mut ParameterList) -> Syntax<()> {
+        let mut declarator = Declarator::default();
+        self.declarator(Naming::Required, &mut declarator)?;
+        self.gnu_attributes(&mut declarator.attributes)?;
+        let decl = self.declare_parameter(specifiers, &mut declarator, list);
+        list.decls.push(decl);
+        if self.eat(TokenKind::Assign) {
+            error!(self, declarator.loc, "parameter '{}' is initialized", self.name_of(decl));
+            self.initializer(Type::ERROR, crate::initializers::Duration::Automatic, None)?;
+        }
+        Ok(())
+    }
+
+    /// In GNU C, a prototype overrides the promotions of an old-style definition that follows it.
+    fn match_earlier_prototype(&mut self, function: Decl, params: &mut [Parameter]) {
+        let DeclData { ty, loc, .. } = self.unit.decls[function];
+        let Some(expected) = self.types().prototype(ty).and_then(|prototype| prototype.params.clone()) else { return };
+        if expected.len() != params.len() {
+            return error!(self, loc, "number of arguments doesn't match prototype");
+        }
+        for (param, expected) in params.iter_mut().zip(expected) {
+            let DeclData { ty, loc, .. } = self.unit.decls[param.decl];
+            if self.types().compatible_unqualified(param.passed_as, expected) {
+                continue;
+            }
+            if self.types().compatible_unqualified(ty, expected) {
+                pedantic!(self, loc, "promoted argument '{}' doesn't match prototype", self.name_of(param.decl));
+                param.passed_as = expected;
+            } else {
+                error!(self, loc, "argument '{}' doesn't match prototype", self.name_of(param.decl));
+            }
+        }
+    }
+
+    /// Remembers that the function uses or declares a static `decl`, which an inline definition may not (C17 6.7.4).
+    pub(crate) fn note_inline_fault(&mut self, decl: Decl, loc: Loc, verb: &str) {
+        let Some(function) = self.functions.last().map(|function| function.decl) else { return };
+        if self.is_inline_only(function) && !self.has_gnu_inline_semantics(function) {
+            let text = format!(
+                "'{}' is static but {verb} in inline function '{}' which is not static",
+                self.name_of(decl),
+                self.name_of(function)
+            );
+            self.inline_faults.push((function, loc, text));
+        }
+    }
+
+    /// As far as the declarations so far say.
+    pub(super) fn is_inline_only(&self, function: Decl) -> bool {
+        let DeclData { flags, linkage, .. } = self.unit.decls[function];
+        linkage == Linkage::External
+            && flags.contains(DeclFlags::DECLARED_INLINE)
+            && !flags.contains(DeclFlags::NEEDS_DEFINITION)
+    }
+}
