@@ -31,7 +31,7 @@ impl Program {
         let source = folder.join("cases.c");
         let text = format!("{}{}int main(void) {{\n{}}}\n", include_str!("harness.h"), self.declarations, self.calls);
         std::fs::write(&source, text).unwrap();
-        let expected = results("cc", &["-w"], &source);
+        let expected = results("cc", &["-O1", "-w"], &source);
         assert!(expected.lines().count() > 100, "{expected}");
         for &options in option_sets {
             let actual = results(env!("CARGO_BIN_EXE_rucc"), &[options, &["-fchecking"]].concat(), &source);

@@ -11,7 +11,7 @@ include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 pub struct TargetBuiltin {
     /// Without `__builtin_`. The table is sorted by it.
     pub name: &'static str,
-    /// In the notation of the other builtins, with `v4sf` and the like for vectors.
+    /// In the notation of the other builtins, with `vector4 float` and the like for vectors.
     pub prototype: &'static str,
     pub isa: Isa,
     /// It touches memory or the processor's state.

@@ -2,7 +2,7 @@
 
 use crate::prelude::*;
 use rucc_builtins::{Builtin, BuiltinFunction, Meaning, OverflowOp, Rewrite};
-use rucc_options::{CpuFeature, OptLevel};
+use rucc_options::{CpuFeature, CpuModel, OptLevel};
 use rucc_tree::constant::{AddressBase, evaluate, evaluate_node};
 use std::ops::RangeInclusive;
 
@@ -203,9 +203,9 @@ impl Parser<'_> {
                 let (effects, nothing) = (self.effects_of_all(arguments), self.zero_of(Type::VOID, loc));
                 self.after(effects, nothing)
             }
-            NextArg | ClearPadding | CpuIs => return self.misuse(call, "unsupported builtin"),
+            NextArg | ClearPadding => return self.misuse(call, "unsupported builtin"),
             CpuInit => self.call_runtime("__cpu_indicator_init", "int()", &mut [], loc),
-            CpuSupports => return self.cpu_supports(call),
+            CpuIs | CpuSupports => return self.cpu_test(rewrite, call),
             OverflowPredicate(op) => return self.overflow_predicate(op, call),
             ShuffleVector => return self.shuffle_vector(call),
             Infinity | Nan { .. } | FloatClass | RealPart | ImaginaryPart | Conjugate | Complex | TypeGeneric => {
@@ -353,10 +353,15 @@ impl Parser<'_> {
         Some(self.effectful_builtin(Builtin::VaStart, &[list], Type::VOID, call.loc))
     }
 
-    fn cpu_supports(&mut self, call: &Call) -> Checked {
+    fn cpu_test(&mut self, rewrite: Rewrite, call: &Call) -> Checked {
         let name = self.string_literal_of(call.arguments[0]).map(|name| String::from_utf8_lossy(self.unit.text(name)));
-        let Some(CpuFeature { symbol, offset, mask }) = name.and_then(|name| CpuFeature::named(&name)) else {
-            return self.misuse(call, "the argument must be a string literal that names a feature");
+        let test = name.and_then(|name| match rewrite {
+            Rewrite::CpuIs => CpuModel::named(&name).map(|it| ("__cpu_model", it.offset, u32::MAX, it.value)),
+            _ => CpuFeature::named(&name).map(|it| (it.symbol, it.offset, it.mask, it.mask)),
+        });
+        let Some((symbol, offset, mask, value)) = test else {
+            let kind = if rewrite == Rewrite::CpuIs { "processor" } else { "feature" };
+            return self.misuse(call, &format!("the argument must be a string literal that names a {kind}"));
         };
         let (words, loc) = (self.unit.types.array_of(Type::UNSIGNED, ArrayLength::Unknown), call.loc);
         let table = self.hidden_declaration(symbol, words, loc);
@@ -367,7 +372,8 @@ impl Parser<'_> {
             self.integer(mask.into(), Type::UNSIGNED, loc),
         );
         let word = self.subscript(table, index, loc);
-        let bit = self.binary(BinaryOp::And, word, mask, loc);
-        Some(self.binary(BinaryOp::Equal, bit, mask, loc))
+        let (bits, value) =
+            (self.binary(BinaryOp::And, word, mask, loc), self.integer(value.into(), Type::UNSIGNED, loc));
+        Some(self.binary(BinaryOp::Equal, bits, value, loc))
     }
 }

@@ -53,6 +53,10 @@ impl Parser<'_> {
                 return self.unit.types.qualified(ty, qualifier);
             }
         }
+        if let Some((lanes, element)) = text.strip_prefix("vector").and_then(|rest| rest.split_once(' ')) {
+            let (element, lanes) = (self.type_from_text(element, chosen), lanes.parse().expect("a count of lanes"));
+            return self.unit.types.intern(TypeKind::Vector { element, lanes });
+        }
         match text {
             "T" => chosen,
             "complex T" => self.complex_of(chosen),
@@ -60,13 +64,15 @@ impl Parser<'_> {
             "void" | "any" => Type::VOID,
             "bool" => Type::BOOL,
             "char" => self.plain_char,
+            "unsigned char" => Type::UNSIGNED_CHAR,
+            "short" => Type::SHORT,
             "unsigned short" => Type::UNSIGNED_SHORT,
             "int" => Type::INT,
             "unsigned" => Type::UNSIGNED,
             "long" => Type::LONG,
             "size_t" => Type::SIZE,
             "long long" => Type::LONG_LONG,
-            "ullong" => Type::UNSIGNED_LONG_LONG,
+            "unsigned long long" => Type::UNSIGNED_LONG_LONG,
             "unsigned __int128" => Type::UNSIGNED_INT128,
             "float" => Type::FLOAT,
             "double" => Type::DOUBLE,

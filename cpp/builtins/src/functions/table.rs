@@ -129,7 +129,7 @@ rows! {
     "saddll_overflow" => Single Prefixed "bool(long long, long long, long long*)" PLAIN Is(Overflow(Add));
     "uadd_overflow" => Single Prefixed "bool(unsigned, unsigned, unsigned*)" PLAIN Is(Overflow(Add));
     "uaddl_overflow" => Single Prefixed "bool(size_t, size_t, size_t*)" PLAIN Is(Overflow(Add));
-    "uaddll_overflow" => Single Prefixed "bool(ullong, ullong, ullong*)" PLAIN Is(Overflow(Add));
+    "uaddll_overflow" => Single Prefixed "bool(unsigned long long, unsigned long long, unsigned long long*)" PLAIN Is(Overflow(Add));
     "sub_overflow" => Single Prefixed "" PLAIN Is(Overflow(Subtract));
     "sub_overflow_p" => Single Prefixed "" PLAIN Rewritten(OverflowPredicate(Subtract));
     "ssub_overflow" => Single Prefixed "bool(int, int, int*)" PLAIN Is(Overflow(Subtract));
@@ -137,7 +137,7 @@ rows! {
     "ssubll_overflow" => Single Prefixed "bool(long long, long long, long long*)" PLAIN Is(Overflow(Subtract));
     "usub_overflow" => Single Prefixed "bool(unsigned, unsigned, unsigned*)" PLAIN Is(Overflow(Subtract));
     "usubl_overflow" => Single Prefixed "bool(size_t, size_t, size_t*)" PLAIN Is(Overflow(Subtract));
-    "usubll_overflow" => Single Prefixed "bool(ullong, ullong, ullong*)" PLAIN Is(Overflow(Subtract));
+    "usubll_overflow" => Single Prefixed "bool(unsigned long long, unsigned long long, unsigned long long*)" PLAIN Is(Overflow(Subtract));
     "mul_overflow" => Single Prefixed "" PLAIN Is(Overflow(Multiply));
     "mul_overflow_p" => Single Prefixed "" PLAIN Rewritten(OverflowPredicate(Multiply));
     "smul_overflow" => Single Prefixed "bool(int, int, int*)" PLAIN Is(Overflow(Multiply));
@@ -145,7 +145,7 @@ rows! {
     "smulll_overflow" => Single Prefixed "bool(long long, long long, long long*)" PLAIN Is(Overflow(Multiply));
     "umul_overflow" => Single Prefixed "bool(unsigned, unsigned, unsigned*)" PLAIN Is(Overflow(Multiply));
     "umull_overflow" => Single Prefixed "bool(size_t, size_t, size_t*)" PLAIN Is(Overflow(Multiply));
-    "umulll_overflow" => Single Prefixed "bool(ullong, ullong, ullong*)" PLAIN Is(Overflow(Multiply));
+    "umulll_overflow" => Single Prefixed "bool(unsigned long long, unsigned long long, unsigned long long*)" PLAIN Is(Overflow(Multiply));
 
     // Floating values.
     "inf" "huge_val" => Reals Prefixed "T()" CONST Rewritten(Infinity);

@@ -69,7 +69,8 @@ impl Base {
         let lanes = width / 8 / lane_size;
         let mode = format!("V{lanes}{lane}");
         let c_name = name.replace('#', &width.to_string()).replace('%', &lanes.to_string());
-        Some(Self { c_name, builtin_name: mode.to_lowercase(), mode, size: width / 8 })
+        let &(_, element, ..) = SCALARS.iter().find(|(_, _, mode, _)| *mode == lane)?;
+        Some(Self { c_name, builtin_name: format!("vector{lanes} {element}"), mode, size: width / 8 })
     }
 }
 
