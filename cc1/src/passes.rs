@@ -72,6 +72,7 @@ pub static PIPELINE: &[Pass] = &[
     function("dce2", With(Flag::TreeDce), dead_code::run),
     function("iftoswitch", With(Flag::TreeSwitchConversion), switches::gather_comparisons),
     function("ifcombine", With(Flag::IfConversion), if_conversion::run_joining),
+    function("ch", With(Flag::TreeCh), loops::headers::run),
     function("thread1", With(Flag::ThreadJumps), threading::run),
     function("pre", With(Flag::TreePre), partial_loads::run),
     function("gvn3", With(Flag::ExpensiveOptimizations), numbering::run),
@@ -82,6 +83,15 @@ pub static PIPELINE: &[Pass] = &[
     function("ifcvt", With(Flag::IfConversion), if_conversion::run),
     function("gvn4", With(Flag::ExpensiveOptimizations), numbering::run),
     function("dce4", Again(Flag::TreeDce), dead_code::run),
+    function("lim", With(Flag::MoveLoopInvariants), loops::invariants::run),
+    function("sccp", With(Flag::TreeScevCprop), loops::closed_form::run),
+    function("cunrolli", With(Flag::PeelLoops), loops::unroll::inner),
+    function("vect", With(Flag::TreeVectorize), |function, globals| {
+        loops::vectorize::run(function, globals, rucc_lower::vector_cost)
+    }),
+    function("cunroll", With(Flag::PeelLoops), loops::unroll::completely),
+    function("ivopts", With(Flag::Ivopts), loops::induction::run),
+    function("unroll", Optimizing, loops::unroll::partly),
     function("gvn5", Optimizing, numbering::run_final),
     function("store-merging", With(Flag::StoreMerging), merging::stores::run),
     function("dce5", With(Flag::TreeDce), dead_code::run),
