@@ -29,7 +29,10 @@ pub fn reading(mentions: &[Mention], mention: &Mention) -> Reading {
         other.role == Role::Def
             && other.regs.len() > 1
             && other.regs.difference(mention.regs).is_empty()
-            && other.tie.is_some_and(|input| mentions[usize::from(input)].pseudo == mention.pseudo)
+            && other.tie.map(|input| &mentions[usize::from(input)]).is_some_and(|input| {
+                // The copy for the tie moves only as much as that use reads.
+                input.pseudo == mention.pseudo && input.mode.size() >= mention.mode.size()
+            })
     };
     match (mention.fixed(), mention.tie) {
         (Some(reg), _) => Reading::Fixed(reg),
