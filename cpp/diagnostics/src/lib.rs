@@ -10,6 +10,7 @@ use levels::Levels;
 use render::{Label, Renderer};
 use rucc_options::{Options, Warning, WarningLevel};
 use rucc_tokens::{Loc, Message, Names, Places, Severity};
+use std::io::Write;
 
 pub struct Diagnostics {
     levels: Levels,
@@ -28,16 +29,20 @@ struct Verdict {
 
 impl Diagnostics {
     pub fn new(options: &Options) -> Self {
+        Self::writing_to(Box::new(std::io::stderr()), options)
+    }
+
+    pub fn writing_to(output: Box<dyn Write + Send>, options: &Options) -> Self {
         Self {
             levels: Levels::new(options.warnings.clone()),
-            renderer: Renderer::new(options.warnings.colour),
+            renderer: Renderer::new(output, options.warnings.colour),
             errors: 0,
             had_fatal_error: false,
             promoted_a_warning: false,
         }
     }
 
-    /// Prints to stderr, unless options, pragmas or a system header silence it. Returns whether it printed.
+    /// Prints the message, unless options, pragmas or a system header silence it. Returns whether it printed.
     pub fn report(&mut self, message: Message, places: &Places, names: &Names) -> bool {
         if self.must_stop() {
             return false;

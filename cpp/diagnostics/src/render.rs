@@ -4,7 +4,7 @@ use crate::snippet::{Snippet, Sources};
 use anstream::{AutoStream, ColorChoice};
 use rucc_tokens::{Message, Names, Places, Spot};
 use std::fmt::Write as _;
-use std::io::Write as _;
+use std::io::Write;
 
 const BOLD: &str = "\x1b[01m";
 const RESET: &str = "\x1b[m";
@@ -37,15 +37,16 @@ pub struct Renderer {
     /// The `#include` whose chain was shown last.
     shown_inclusion: u32,
     colour: ColorChoice,
+    output: Box<dyn Write + Send>,
     sources: Sources,
     text: String,
 }
 
 impl Renderer {
-    pub fn new(colour: Option<bool>) -> Self {
+    pub fn new(output: Box<dyn Write + Send>, colour: Option<bool>) -> Self {
         let colour = colour.map_or(ColorChoice::Auto, |on| if on { ColorChoice::Always } else { ColorChoice::Never });
         let sources = Sources::default();
-        Self { function: None, shown_function: None, shown_inclusion: 0, colour, sources, text: String::new() }
+        Self { function: None, shown_function: None, shown_inclusion: 0, colour, output, sources, text: String::new() }
     }
 
     pub fn print(&mut self, message: &Message, label: Label, option: Option<&str>, places: &Places, names: &Names) {
@@ -80,7 +81,7 @@ impl Renderer {
         };
         let mut bytes = AutoStream::new(Vec::new(), choice);
         _ = bytes.write_all(self.text.as_bytes());
-        _ = std::io::stderr().write_all(&bytes.into_inner());
+        _ = self.output.write_all(&bytes.into_inner());
         self.text.clear();
     }
 
