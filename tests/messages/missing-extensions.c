@@ -6,7 +6,4 @@
 
 __m512i wide; // error: rucc has no AVX-512
 __attribute__((target("avx512f"))) void by_attribute(void); // error: target 'avx512f' is not supported
-
-void narrow(void) {
-    _mm_setzero_si64(); // error: rucc has no MMX
-}
+#pragma GCC target("mmx") // error: target 'mmx' is not supported

@@ -56,7 +56,7 @@ impl TargetBuiltin {
 
     /// The error for a use in a function that is compiled for `isa`, if that is not enough.
     pub fn isa_error(&self, isa: Isa) -> Option<String> {
-        let missing = self.isa.difference(isa).option_names().next()?;
+        let missing = isa.lacking(self.isa)?;
         Some(format!("'{}' needs '-m{missing}', or '__attribute__((target(\"{missing}\")))'", self.spelling()))
     }
 

@@ -132,6 +132,12 @@ impl Isa {
         self.extensions().map(|extension| extension.name)
     }
 
+    /// The name of the latest extension in `wanted` that these lack, other than one that merely comes with another.
+    pub fn lacking(self, wanted: Isa) -> Option<&'static str> {
+        let missing = wanted - self;
+        (missing - missing.companions()).option_names().last()
+    }
+
     fn extensions(self) -> impl Iterator<Item = &'static Extension> {
         EXTENSIONS.iter().filter(move |extension| self.contains(extension.isa))
     }

@@ -30,5 +30,5 @@ __m128i loads_the_low_half(const __m128i *p) { return _mm_loadl_epi64(p); }
 // not-asm: %rsp
 __m128 builds_in_registers(float a, float b, float c, float d) { return _mm_setr_ps(a, b, c, d); }
 
-// not-asm: pshufd
-__m128i repeats_nothing(__m128i a) { return _mm_xor_si128(_mm_shuffle_epi32(a, 27), _mm_shuffle_epi32(a, 27)); }
+// asm: pavgb %xmm0,%xmm0
+__m128i repeats_nothing(__m128i a) { return _mm_avg_epu8(_mm_shuffle_epi32(a, 27), _mm_shuffle_epi32(a, 27)); }

@@ -192,7 +192,7 @@ impl Inliner {
             let has_isa = (caller.options.isa | Isa::RED_ZONE).contains(callee.options.isa);
             if !has_isa && callee.flags.contains(FunctionFlags::ALWAYS_INLINE) {
                 let name = String::from_utf8_lossy(&module.globals.symbols[callee.symbol].name);
-                let missing = callee.options.isa.difference(caller.options.isa).option_names().last().unwrap_or_default();
+                let missing = caller.options.isa.lacking(callee.options.isa).unwrap_or_default();
                 let text = format!(
                     "inlining failed in call to 'always_inline' '{name}': target specific option mismatch; it needs '-m{missing}'"
                 );

@@ -1,7 +1,7 @@
 //! Writes the headers.
 //!
 //! An instruction is a macro that names its builtin, which costs next to nothing to read or to call. An expression is
-//! an inline function, or a macro if it must pass on a constant.
+//! an inline function, or a macro if it must pass on a constant or is marked as one.
 
 use crate::row::BUILTIN_PREFIX;
 use crate::{Base, Body, Description, Header, Intrinsic, Operand};
@@ -27,7 +27,9 @@ pub fn text(header: &Header, description: &Description) -> String {
 fn definition(intrinsic: &Intrinsic) -> String {
     match &intrinsic.body {
         Body::Instruction(_) => format!("#define {} {BUILTIN_PREFIX}{}\n", intrinsic.name, intrinsic.builtin_name()),
-        Body::Expression(expression) if intrinsic.constant().is_some() => function_like_macro(intrinsic, expression),
+        Body::Expression(expression) if intrinsic.is_macro || intrinsic.constant().is_some() => {
+            function_like_macro(intrinsic, expression)
+        }
         Body::Expression(expression) => inline_function(intrinsic, expression),
     }
 }

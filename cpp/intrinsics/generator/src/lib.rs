@@ -46,7 +46,7 @@ macro_rules! sources {
 
 impl Description {
     pub fn of_x86() -> Result<Self> {
-        Self::read(&sources!("sse.def" "avx.def" "scalar.def"))
+        Self::read(&sources!("sse.def" "m64.def" "avx.def" "scalar.def"))
     }
 
     pub fn read(sources: &[Source]) -> Result<Self> {
@@ -104,9 +104,6 @@ impl Reader {
             ["section", header, isa] => self.start_section((header, Some(isa)), (header, Some(isa))),
             ["section", header, isa, wide, wide_isa] => self.start_section((header, Some(isa)), (wide, Some(wide_isa))),
             ["section", ..] => return Err("expected `section HEADER [ISA [HEADER ISA]]`".into()),
-            ["refuse", extension, name] => self.add_to_preamble(&format!(
-                "extern int {name} __attribute__((__unavailable__(\"rucc has no {extension}\")));"
-            ))?,
             ["#include" | "#define" | "typedef" | "enum", ..] => self.add_to_preamble(text)?,
             _ => variants::widths(text).iter().try_for_each(|row| self.add_row(row, line))?,
         }

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! [unrepeatable] [volatile] result name(parameter, ...[; scratch, ...]) : instruction
-//! [unrepeatable] result name(parameter, ...) = C expression
+//! [unrepeatable] [macro] result name(parameter, ...) = C expression
 //! ```
 
 use crate::{Home, Parsed, Type};
@@ -56,6 +56,8 @@ pub struct Intrinsic {
     pub(crate) scratches: Vec<Scratch>,
     pub body: Body,
     pub is_volatile: bool,
+    /// Its expression names each parameter once, and need not be a function.
+    pub is_macro: bool,
     /// It can run on any arguments, and then does the same each time.
     pub is_repeatable: bool,
 }
@@ -73,7 +75,7 @@ impl Intrinsic {
         let [ref qualifiers @ .., result, name] = head.split_whitespace().collect::<Vec<_>>()[..] else {
             return Err(SHAPE.into());
         };
-        if let Some(unknown) = qualifiers.iter().find(|word| !["unrepeatable", "volatile"].contains(word)) {
+        if let Some(unknown) = qualifiers.iter().find(|word| !["macro", "unrepeatable", "volatile"].contains(word)) {
             return Err(format!("unknown qualifier `{unknown}`"));
         }
         let is_wide = name.starts_with("_mm256_") || (name.starts_with(BUILTIN_PREFIX) && name.ends_with("256"));
@@ -95,6 +97,7 @@ impl Intrinsic {
             scratches: items(scratches).map(|text| read_scratch(text, width)).collect::<Parsed<_>>()?,
             body,
             is_volatile: has_effects || qualifiers.contains(&"volatile"),
+            is_macro: qualifiers.contains(&"macro"),
             is_repeatable: !qualifiers.contains(&"unrepeatable"),
         })
     }
