@@ -3,7 +3,8 @@
 //! - `// flags: ...` adds options.
 //! - A program passes by exiting 0, at each level.
 //! - `// error: text` or `// warning: text` expects such a message on its line; any other message is a failure.
-//! - `// asm: text` and `// not-asm: text` describe the `-O2` assembly of the function that follows.
+//! - `// asm: text` and `// not-asm: text` describe the `-O2` assembly of the function that follows, and
+//!   `// loop-asm: text` and `// not-loop-asm: text` that of its loops.
 
 use assert_cmd::Command;
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -111,18 +112,28 @@ fn check_code(file: &Path) -> Result<(), Failed> {
     let assembly = text(&succeed(&mut command)?.stdout).replace('\t', " ");
     let (mut expectations, mut checked) = (Vec::new(), 0);
     for line in source.lines() {
-        expectations.extend(directives(line).filter(|(key, _)| matches!(*key, "asm" | "not-asm")));
+        expectations.extend(directives(line).filter(|(key, _)| key.ends_with("asm")));
         let Some(name) = defined_function(line).filter(|_| !expectations.is_empty()) else { continue };
         let body = assembly.split_once(&format!("\n{name}:\n")).and_then(|(_, rest)| rest.split(".size ").next());
         let body = body.ok_or(format!("no function {name}"))?;
         for (kind, words) in expectations.drain(..) {
             checked += 1;
-            if body.contains(words) != (kind == "asm") {
+            let is_present =
+                if kind.contains("loop") { loops(body).any(|it| it.contains(words)) } else { body.contains(words) };
+            if is_present == kind.starts_with("not-") {
                 return Err(format!("{name} fails `{kind}: {words}`:\n{body}").into());
             }
         }
     }
     if checked > 0 && expectations.is_empty() { Ok(()) } else { Err("expectations must precede a function".into()) }
+}
+
+/// The assembly from each label to the last jump back to it.
+fn loops(assembly: &str) -> impl Iterator<Item = &str> {
+    assembly.lines().filter_map(|line| line.strip_suffix(':')).filter_map(|label| {
+        let (_, rest) = assembly.split_once(&format!("{label}:\n"))?;
+        Some(rest.rsplit_once(&format!(" {label}\n"))?.0)
+    })
 }
 
 /// The name before the parameter list that a line opens.

@@ -33,6 +33,7 @@ enum Source {
 pub fn run(function: &mut Function, globals: &Globals) {
     let Some(nest) = Nest::new(function) else { return };
     let (used_outside, aliases) = (OnceCell::new(), OnceCell::new());
+    let mut changed = false;
     // Earlier loops go first, so that later ones never name their inner values.
     for shape in nest.shapes(function).iter().rev() {
         let Some(stores) = plain_stores(function, globals, shape) else { continue };
@@ -51,9 +52,12 @@ pub fn run(function: &mut Function, globals: &Globals) {
         let results = results.into_iter().map(|it| Some((it, evolutions.of(function, it, Extension::Any)?)));
         if let Some(results) = results.collect::<Option<Vec<_>>>() {
             replace_loop(function, shape, &test, &transfers, &results);
+            changed = true;
         }
     }
-    cleanup::tidy(function);
+    if changed {
+        cleanup::tidy(function);
+    }
 }
 
 /// The stores of a loop that has no other effects, if they may become block operations.

@@ -8,11 +8,10 @@ use super::evolution::{Counter, Evolution, Evolutions};
 use super::linear::{Extension, Linear, emit_multiple};
 use super::nest::{Nest, Shape};
 use super::trips::ExitTest;
-use crate::cleanup;
 use crate::edit::{Values, blank_phi};
 use cranelift_entity::EntityRef;
 use rucc_modes::Mode;
-use rucc_rtl::{Builder, Code, Function, Globals, Insn, Properties, Value};
+use rucc_rtl::{Builder, Code, Facts, Function, Globals, Insn, Properties, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 const SCALES: [i64; 4] = [1, 2, 4, 8];
@@ -25,6 +24,7 @@ struct Index {
     evolution: Evolution,
     /// The counter that it is, or that it would widen.
     counter: Option<Counter>,
+    extension: Extension,
     /// The loop will have it.
     is_kept: bool,
     is_tested: bool,
@@ -41,11 +41,14 @@ struct Formula {
     base: Linear,
 }
 
+/// An instruction, and the index of an operand.
+type Use = (Value, usize);
+
 struct Chooser<'s> {
     shape: &'s Shape<'s>,
     indices: Vec<Index>,
-    /// For loads and stores, their addresses; for extensions, their values.
-    formulas: Vec<(Value, Formula)>,
+    /// For operands that are addresses, and for extensions, whose whole values are replaced.
+    formulas: Vec<(Use, Formula)>,
 }
 
 pub fn run(function: &mut Function, _globals: &Globals) {
@@ -56,12 +59,12 @@ pub fn run(function: &mut Function, _globals: &Globals) {
             optimize(function, evolutions, &used_outside);
         }
     }
-    cleanup::tidy(function);
+    function.sweep();
 }
 
 fn optimize(function: &mut Function, mut evolutions: Evolutions, used_outside: &[bool]) {
     let shape = evolutions.shape;
-    let test = ExitTest::find(function, &mut evolutions).filter(|test| can_replace(function, shape, test));
+    let test = ExitTest::find(function, &mut evolutions).filter(|test| shape.latches[..] == [test.block]);
     let counters = evolutions.counters.clone().into_iter();
     let indices = counters.filter_map(|counter| Index::of(function, &mut evolutions, counter)).collect();
     let mut chooser = Chooser { shape, indices, formulas: Vec::new() };
@@ -70,8 +73,9 @@ fn optimize(function: &mut Function, mut evolutions: Evolutions, used_outside: &
         if shape.is_innermost() { chooser.addresses(function, &mut evolutions, &insns) } else { Vec::new() };
 
     // What the loop computes for other reasons than those addresses and the exit test.
-    let branch = test.as_ref().map(|test| function[test.block].terminator);
-    let rewritten: FxHashSet<Value> = addresses.iter().map(|&(access, _)| access).collect();
+    let branch =
+        test.as_ref().filter(|test| can_replace(function, shape, test)).map(|test| function[test.block].terminator);
+    let rewritten: FxHashSet<Use> = addresses.iter().map(|&(access, _)| access).collect();
     let is_root = |&insn: &Value| {
         let is_pure = function.code(insn).is(Properties::PURE) || function.code(insn) == Code::Phi;
         let is_result = used_outside.get(insn.index()) == Some(&true);
@@ -91,17 +95,31 @@ fn optimize(function: &mut Function, mut evolutions: Evolutions, used_outside: &
         chooser.express_extension(function, &mut evolutions, insn);
     }
     let is_counter_needed = evolutions.counters.iter().any(|it| tested.contains(&it.phi) && needed.contains(&it.phi));
-    let heir = test.filter(|_| !is_counter_needed).and_then(|test| Some((chooser.heir(function, &test)?, test)));
-    chooser.apply(function, heir.as_ref().map(|&(index, _)| index));
-    if let Some((index, test)) = heir {
-        replace_test(function, shape, &test, &chooser.indices[index]);
+    let heir =
+        test.as_ref().filter(|_| branch.is_some() && !is_counter_needed).and_then(|test| chooser.heir(function, test));
+    chooser.apply(function, heir);
+    match (test, heir) {
+        (Some(test), Some(heir)) => replace_test(function, shape, &test, &chooser.indices[heir]),
+        (Some(test), None) => test_next_value(function, &test, &evolutions.counters, &chooser.indices),
+        (None, _) => {}
     }
+}
+
+/// The address that `insn` accesses, and the pointers into arrays that it passes or stores.
+fn address_uses(function: &Function, insn: Value) -> impl Iterator<Item = Use> {
+    let code = function.code(insn);
+    let is_address = move |&(index, arg): &(usize, Value)| match code {
+        Code::Mem | Code::Store | Code::Prefetch if index == 0 => true,
+        Code::Store | Code::Call | Code::BlockCopy | Code::BlockSet => function[arg].facts.contains(Facts::IN_BOUNDS),
+        _ => false,
+    };
+    function.args(insn).enumerate().filter(is_address).map(move |(index, _)| (insn, index))
 }
 
 /// An index that wraps around could meet its last value early, which a 64-bit count with other exits might allow.
 fn can_replace(function: &Function, shape: &Shape, test: &ExitTest) -> bool {
     let is_short = test.is_only || test.mode != Mode::DI;
-    shape.is_innermost() && shape.latches[..] == [test.block] && is_short && test.is_countable(function)
+    shape.is_innermost() && is_short && test.is_countable(function)
 }
 
 /// The values of the loop that `roots` depend on, other than through the addresses of `rewritten`.
@@ -109,12 +127,16 @@ fn reachable(
     function: &Function,
     shape: &Shape,
     roots: impl Iterator<Item = Value>,
-    rewritten: &FxHashSet<Value>,
+    rewritten: &FxHashSet<Use>,
 ) -> FxHashSet<Value> {
     let mut pending: Vec<Value> = roots.collect();
     let mut reached: FxHashSet<Value> = pending.iter().copied().collect();
     while let Some(user) = pending.pop().filter(|_| shape.is_innermost()) {
-        let operands = function.args(user).skip(rewritten.contains(&user).into());
+        let operands = function
+            .args(user)
+            .enumerate()
+            .filter(|&(index, _)| !rewritten.contains(&(user, index)))
+            .map(|(_, arg)| arg);
         pending.extend(operands.filter(|&arg| shape.defines(function, arg) && reached.insert(arg)));
     }
     reached
@@ -123,9 +145,9 @@ fn reachable(
 impl Index {
     fn of(function: &mut Function, evolutions: &mut Evolutions, counter: Counter) -> Option<Self> {
         let mut extended = [Extension::Sign, Extension::Zero].into_iter();
-        let evolution = extended.find_map(|extension| evolutions.of(function, counter.phi, extension))?;
+        let (evolution, extension) = extended.find_map(|it| Some((evolutions.of(function, counter.phi, it)?, it)))?;
         let values = (function.mode(counter.phi) == Mode::DI).then_some((counter.phi, counter.next));
-        Some(Self { evolution, counter: Some(counter), is_kept: false, is_tested: false, values })
+        Some(Self { evolution, counter: Some(counter), extension, is_kept: false, is_tested: false, values })
     }
 
     fn scale_for(&self, step: &Linear) -> Option<i64> {
@@ -134,26 +156,23 @@ impl Index {
 }
 
 impl Chooser<'_> {
-    /// The loads and stores whose addresses evolve and can be given a formula.
+    /// The addresses that evolve and can be given a formula.
     fn addresses(
         &self,
         function: &mut Function,
         evolutions: &mut Evolutions,
         insns: &[Value],
-    ) -> Vec<(Value, Evolution)> {
+    ) -> Vec<(Use, Evolution)> {
         let (mut addresses, mut bases, mut strides) = (Vec::new(), Vec::new(), Vec::new());
-        for &access in insns {
-            if !matches!(function.code(access), Code::Mem | Code::Store | Code::Prefetch) {
-                continue;
-            }
-            let evolution = evolutions.of(function, function.arg(access, 0), Extension::Any);
+        for access in insns.iter().flat_map(|&insn| address_uses(function, insn)).collect::<Vec<_>>() {
+            let evolution = evolutions.of(function, function.arg(access.0, access.1), Extension::Any);
             let Some(evolution) = evolution.filter(|it| !it.step.is_zero()) else { continue };
             let formulas = self.formulas_for(&evolution);
             let is_accepted = match formulas.map(|formula| formula.base).min_by_key(|base| base.terms.len()) {
                 Some(base) => base.terms.len() <= 1 || admit(&mut bases, base.without_constant(), MAX_NEW_BASES),
                 None => {
                     let is_frequent =
-                        strides.contains(&evolution.step) || self.shape.always_runs(function.block_of(access));
+                        strides.contains(&evolution.step) || self.shape.always_runs(function.block_of(access.0));
                     is_frequent
                         && self.shape.latches.len() == 1
                         && admit(&mut strides, evolution.step.clone(), MAX_NEW_STRIDES)
@@ -176,7 +195,7 @@ impl Chooser<'_> {
         fitting.filter_map(move |(number, index)| Some(self.formula(number, index.scale_for(&address.step)?, address)))
     }
 
-    fn express_address(&mut self, access: Value, address: Evolution) {
+    fn express_address(&mut self, access: Use, address: Evolution) {
         let rank = |formula: &Formula| {
             let index = &self.indices[formula.index];
             (!index.is_kept, !index.is_kept && !index.is_tested, formula.base.terms.len())
@@ -184,7 +203,14 @@ impl Chooser<'_> {
         let best = self.formulas_for(&address).min_by_key(rank);
         let formula = best.unwrap_or_else(|| {
             let evolution = address.clone();
-            self.indices.push(Index { evolution, counter: None, is_kept: true, is_tested: false, values: None });
+            self.indices.push(Index {
+                evolution,
+                counter: None,
+                extension: Extension::Any,
+                is_kept: true,
+                is_tested: false,
+                values: None,
+            });
             self.formula(self.indices.len() - 1, 1, &address)
         });
         self.indices[formula.index].is_kept = true;
@@ -200,7 +226,7 @@ impl Chooser<'_> {
         let fitting =
             self.formulas_for(&evolution).filter(|it| self.indices[it.index].is_kept && it.base.terms.len() <= 1);
         if let Some(formula) = fitting.min_by_key(|formula| formula.base.terms.len()) {
-            self.formulas.push((insn, formula));
+            self.formulas.push(((insn, 0), formula));
         }
     }
 
@@ -225,15 +251,18 @@ impl Chooser<'_> {
             let emit = |base: &Linear| base.emit(&mut self.shape.before(function), Mode::DI);
             bases.entry(formula.base.without_constant()).or_insert_with_key(emit);
         }
-        let formulas: FxHashMap<Value, Formula> = self.formulas.drain(..).collect();
+        let formulas: FxHashMap<Use, Formula> = self.formulas.drain(..).collect();
         for block in self.shape.own_blocks().filter(|_| !formulas.is_empty()) {
             for insn in std::mem::take(&mut function[block].insns) {
-                if let Some(formula) = formulas.get(&insn) {
+                let operands = 0..function.raw_args(insn).len();
+                for (operand, formula) in
+                    operands.filter_map(|operand| Some((operand, formulas.get(&(insn, operand))?)))
+                {
                     let base = bases.get(&formula.base.without_constant()).copied();
                     let value = self.emit(&mut Builder::new(function, block, function.loc_of(insn)), formula, base);
                     match function.code(insn) {
                         Code::SignExtend | Code::ZeroExtend => function.replace(insn, value),
-                        _ => function.args_mut(insn)[0] = value,
+                        _ => function.args_mut(insn)[operand] = value,
                     }
                 }
                 function[block].insns.push(insn);
@@ -289,8 +318,21 @@ fn replace_test(function: &mut Function, shape: &Shape, test: &ExitTest, index: 
     let repeats = test.emit_repeats(function, shape);
     let last = index.evolution.start.plus(&index.evolution.step, 1).plus(&Linear::of(repeats, Extension::Any), step);
     let last = last.emit(&mut shape.before(function), Mode::DI);
-    let branch = function[test.block].terminator;
-    let relation = if test.exit == 0 { Code::Eq } else { Code::Ne };
-    function.args_mut(branch)[0] =
-        Builder::new(function, test.block, function.loc_of(branch)).compare(relation, next, last);
+    test.replace(function, Code::Ne, next, last);
+}
+
+/// Moves a test of a counter's phi to its next value, so that the two need only one register.
+fn test_next_value(function: &mut Function, test: &ExitTest, counters: &[Counter], indices: &[Index]) {
+    let counter = counters.iter().find(|it| it.phi == test.tested && function.block_of(it.next) == test.block);
+    let (Some(counter), Some(bound)) = (counter, test.bound.as_constant()) else { return };
+    let is_widened =
+        |it: &&Index| it.extension == Extension::Sign && it.counter.as_ref().is_some_and(|it| it.phi == counter.phi);
+    let next = match indices.iter().find(is_widened).and_then(|index| index.values) {
+        _ if test.relation == Code::Ne => counter.next,
+        // The narrow sum might overflow.
+        Some((_, wide)) if test.mode != Mode::DI && test.extension() == Extension::Sign => wide,
+        _ => return,
+    };
+    let bound = function.int(function.mode(next), bound.wrapping_add(test.step));
+    test.replace(function, test.relation, next, bound);
 }

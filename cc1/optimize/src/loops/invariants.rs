@@ -6,8 +6,8 @@
 
 use super::nest::{Nest, Shape};
 use super::promotion::Promotions;
+use super::recurrences;
 use crate::alias::{Aliases, Location, has_memory_arguments, is_dereferenceable};
-use crate::cleanup;
 use crate::edit::{Values, access_mode, access_size, is_floating, only_pred};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rucc_modes::Mode;
@@ -52,7 +52,7 @@ struct Note {
 /// What is certain to be safe in the preheader.
 pub struct Entry {
     /// The instructions that run whenever the loop is entered, before any exit or unknown effect. Sorted.
-    certain: Vec<Value>,
+    pub certain: Vec<Value>,
     /// Memory that is accessed there or just before the loop.
     accessed: Vec<Location>,
 }
@@ -81,6 +81,12 @@ pub fn run(function: &mut Function, globals: &Globals) {
         {
             promotions.promote(function, globals, &aliases, &shape, &entry);
         }
+        if shape.is_innermost()
+            && function.options.has(Flag::ExpensiveOptimizations)
+            && summary.writers.len() <= MAX_WRITERS
+        {
+            recurrences::forward(function, &aliases, &shape, &entry, &summary.writers);
+        }
         let pressure = summary.pressure;
         if let Some(parent) = nest.loops[shape.id].parent {
             let outer = &mut summaries[parent.index()].pressure;
@@ -88,7 +94,7 @@ pub fn run(function: &mut Function, globals: &Globals) {
         }
     }
     promotions.finish(function);
-    cleanup::tidy(function);
+    function.sweep();
 }
 
 fn summarize(function: &Function, globals: &Globals, nest: &Nest) -> Vec<Summary> {

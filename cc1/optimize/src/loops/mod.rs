@@ -8,6 +8,7 @@ pub mod invariants;
 mod linear;
 mod nest;
 mod promotion;
+mod recurrences;
 mod trips;
 pub mod unroll;
 pub mod vectorize;

@@ -21,7 +21,7 @@ pub struct Shape<'n> {
 }
 
 impl Nest {
-    /// `None` if the function has no cycle. `cleanup::tidy` removes the preheaders that stay empty.
+    /// `None` if the function has no cycle. The preheaders stay for the next pass, until `cleanup::tidy` drops the empty ones.
     pub fn new(function: &mut Function) -> Option<Self> {
         let order = function.reverse_postorder();
         let mut positions = vec![0; function.blocks.len()];

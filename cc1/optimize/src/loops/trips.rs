@@ -7,7 +7,7 @@ use super::linear::{Extension, Linear};
 use super::nest::Shape;
 use crate::edit::{branch_condition, is_floating, is_word, only_pred};
 use rucc_modes::Mode;
-use rucc_rtl::{Block, Code, Facts, Function, Properties, Value};
+use rucc_rtl::{Block, Builder, Code, Facts, Function, Properties, Value};
 
 /// How many blocks above the preheader are searched for the test that guards the loop.
 const GUARD_DISTANCE: usize = 4;
@@ -20,11 +20,11 @@ pub struct ExitTest {
     /// The loop has no other exit.
     pub is_only: bool,
     pub mode: Mode,
-    tested: Value,
-    relation: Code,
+    pub tested: Value,
+    pub relation: Code,
     start: Linear,
-    step: i64,
-    bound: Linear,
+    pub step: i64,
+    pub bound: Linear,
     /// The tested value cannot wrap around, in the sense of `relation`.
     never_wraps: bool,
 }
@@ -87,7 +87,7 @@ impl ExitTest {
         !matches!(self.relation.unsigned(), Code::Leu | Code::Geu)
     }
 
-    fn extension(&self) -> Extension {
+    pub fn extension(&self) -> Extension {
         Extension::of(self.relation.unsigned() != self.relation)
     }
 
@@ -127,6 +127,14 @@ impl ExitTest {
         let start = self.start.as_constant().filter(|_| self.relation != Code::Ne)?;
         let highest = (self.mode.mask() >> u32::from(self.extension() == Extension::Sign)) as i64;
         self.repeats_between(start, if self.step > 0 { highest } else { !highest })
+    }
+
+    /// Makes the loop go on while `left` has `relation` to `right`.
+    pub fn replace(&self, function: &mut Function, relation: Code, left: Value, right: Value) {
+        let (branch, relation) =
+            (function[self.block].terminator, if self.exit == 0 { relation.reversed(false) } else { relation });
+        let condition = Builder::new(function, self.block, function.loc_of(branch)).compare(relation, left, right);
+        function.args_mut(branch)[0] = condition;
     }
 
     pub fn is_countable(&self, function: &Function) -> bool {

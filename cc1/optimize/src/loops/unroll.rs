@@ -48,7 +48,7 @@ fn unroll_short(function: &mut Function, globals: &Globals, only_inner: bool) {
         let chosen: Vec<_> =
             candidates.filter_map(|shape| plan_complete(function, shape, max_bodies, &mut budget)).collect();
         if chosen.is_empty() {
-            return cleanup::tidy(function);
+            return;
         }
         let mut duplicator = Duplicator::default();
         for (shape, test, repeats) in &chosen {

@@ -23,8 +23,8 @@ use super::evolution::Evolutions;
 use super::nest::{Nest, Shape};
 use super::trips::ExitTest;
 use crate::alias::Aliases;
+use crate::cost;
 use crate::edit::Values;
-use crate::{cleanup, cost};
 use accesses::{Accesses, Check};
 use body::Body;
 use cranelift_entity::EntityRef;
@@ -88,7 +88,7 @@ pub fn run(function: &mut Function, globals: &Globals, vector_cost: VectorCost) 
             emit::vector_loop(function, &mut evolutions, &plan);
         }
     }
-    cleanup::tidy(function);
+    function.sweep();
 }
 
 impl Vectorizer<'_> {

@@ -151,8 +151,25 @@ impl Selector<'_> {
         }
     }
 
+    /// A branch comes after the steps of its loop's variables, so its address uses their new values.
+    fn after_steps(&self, mut sum: Sum) -> Sum {
+        let stepped = |sum: Sum, value: Value, scale: u8| {
+            let (next, step) = self.step_before_branch(value)?;
+            Some((next, displace(sum, step.checked_mul(-i64::from(scale))?)?))
+        };
+        if let Some((next, moved)) = sum.base.and_then(|base| stepped(sum, base, 1)) {
+            sum = Sum { base: Some(next), ..moved };
+        }
+        if let Some((index, scale)) = sum.index
+            && let Some((next, moved)) = stepped(sum, index, scale)
+        {
+            sum = Sum { index: Some((next, scale)), ..moved };
+        }
+        sum
+    }
+
     pub(super) fn address(&mut self, value: Value, purpose: Purpose) -> Address {
-        let Sum { base, index, offset, .. } = self.sum(value, purpose);
+        let Sum { base, index, offset, .. } = self.after_steps(self.sum(value, purpose));
         let mut address = Address::at(Base::None, offset as i32);
         if let Some((index, scale)) = index {
             (address.index, address.scale) = (Some(self.register(index)), scale);

@@ -73,6 +73,17 @@ impl Selector<'_> {
             && self.function.is_constant(self.arg(value, 1))
     }
 
+    /// While a terminator is being selected: the step of a phi that its block makes, and its amount.
+    pub(super) fn step_before_branch(&self, phi: Value) -> Option<(Value, i64)> {
+        let block = &self.function[self.block];
+        if self.root != block.terminator || self.code(phi) != Code::Phi {
+            return None;
+        }
+        let is_its_step = |&value: &Value| self.is_step(value) && self.arg(value, 0) == phi;
+        let next = self.todo.iter().rev().take(MAX_HELD).copied().find(is_its_step)?;
+        Some((next, self.int(self.arg(next, 1))?))
+    }
+
     fn is_final_comparison(&self, value: Value, block: Block) -> bool {
         self.code(value).is(Properties::COMPARISON)
             && self.state(value).uses == 1

@@ -239,6 +239,12 @@ impl Translator<'_, '_> {
                 Some((size, choices.min()?.1))
             })?;
         let nodes = [self.node(operands[0], int(size))?, self.node(operands[1], int(size))?];
+        if !lane_is_signed && matches!(code, Code::Lt | Code::Le | Code::Gt | Code::Ge) {
+            // Flipping the top bits makes it a signed comparison, and folds into constants.
+            let top_bit = self.constant(int(size), limits(true, size).0 as i64)?;
+            let [left, right] = nodes.map(|node| self.recipe.each(Code::Xor, &[node, top_bit]));
+            return Some((self.recipe.each(code, &[left?, right?])?, true));
+        }
         let count = if code == Code::Abs { 1 } else { 2 };
         Some((self.recipe.each(code.with_sign(lane_is_signed), &nodes[..count])?, lane_is_signed))
     }
