@@ -41,6 +41,8 @@ fn body(intrinsic: &Intrinsic, random: &mut fastrand::Rng) -> String {
         let call = format!("{}({})", intrinsic.name, arguments.join(", "));
         if intrinsic.result.ty.is_void() {
             format!("{call};\n")
+        } else if intrinsic.result.ty.c_name() == "int" {
+            format!("if (!{call}) record(input, 1);\nrecord(input, 2);\nRECORD(int, {call});\n")
         } else {
             format!("RECORD({}, {call});\n", intrinsic.result.ty.c_name())
         }

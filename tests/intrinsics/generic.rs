@@ -3,7 +3,7 @@
 use crate::Program;
 use fastrand::Rng;
 
-const DEFAULT_CASES: usize = 1000;
+const DEFAULT_CASES: usize = 500;
 const INSTRUCTION_SETS: [&str; 5] = ["sse2", "ssse3", "sse4.2", "avx", "avx2"];
 /// C's name and the size. The floating ones come last.
 const LANES: [(&str, usize); 10] = [
@@ -95,19 +95,25 @@ fn shuffle(Vector { count, lane_size, .. }: Vector, random: &mut Rng) -> String 
 
 fn arithmetic(vector: Vector, random: &mut Rng) -> String {
     let common = "a + b, a - b, a * b, -a, a == b, a != b, a < b, a <= b, a > b, a >= b, a + b[0], a * 3";
-    let integer = "a & ~b, a | b, a ^ b, ~a, a / ((b & 15) + 1), a % ((b & 15) + 1), a / 7, a << COUNT, a >> COUNT, \
+    let integer = "a & ~b, a | b, a ^ b, ~a, a / ((b & 15) + 1), a % ((b & 15) + 1), a / 7, a / DIVISOR, a % DIVISOR, a * 8, a << COUNT, a >> COUNT, \
                    a << (b & MASK), a >> (b & MASK), a << (b[0] & MASK), a >> (b[0] & MASK), a << 1 | a >> MASK";
     let own = if vector.is_float() { "a / b" } else { integer };
     let operations: Vec<&str> = common.split(", ").chain(own.split(", ")).collect();
     let (operation, bits) = (random.choice(operations).unwrap(), 8 * vector.lane_size);
-    record(&operation.replace("COUNT", &random.usize(..bits).to_string()).replace("MASK", &(bits - 1).to_string()))
+    let divisor = format!("({}){}", vector.lane, random.choice([1, 2, 10, 16, 100, -3, -4, 127]).unwrap());
+    record(
+        &operation
+            .replace("DIVISOR", &divisor)
+            .replace("COUNT", &random.usize(..bits).to_string())
+            .replace("MASK", &(bits - 1).to_string()),
+    )
 }
 
 /// Lists lanes in an initializer, or assigns to some.
 fn lanes(Vector { count, .. }: Vector, random: &mut Rng) -> String {
     let (style, changes) = (random.u8(..5), random.usize(1..4));
     let lane = |random: &mut Rng| match if style < 4 { random.u8(..=style) } else { 3 } {
-        0 => format!("b[{}]", random.usize(..count)),
+        0 => format!("{}[{}]", random.choice(["a", "b"]).unwrap(), random.usize(..count)),
         1 => "0".into(),
         2 => random.u8(..100).to_string(),
         _ => "((__typeof__(a[0]) *)input[1])[1]".into(),

@@ -2,7 +2,7 @@
 
 use crate::bit_fields::Bits;
 use crate::function::Expander;
-use crate::objects::{Object, Operand};
+use crate::objects::Object;
 use rucc_rtl::{AliasSet, Facts};
 use rucc_tree::{Initializer, Piece, PieceValue, Type};
 
@@ -20,8 +20,8 @@ impl Expander<'_, '_> {
         {
             return self.expr_into(value, object);
         }
-        if let Some(vector) = self.listed_vector(ty, pieces) {
-            return self.write(object, ty.unqualified(), Operand::Scalar(vector));
+        if self.initialize_vector(object, ty, pieces) {
+            return;
         }
         let bytes = self.size_of(ty);
         if pieces.len() >= LEAST_PIECES_TO_COPY

@@ -16,6 +16,8 @@ use rucc_tree::{BinaryOp, Expr, ExprKind, Piece, PieceValue, Type};
 
 /// The size of the smallest vector mode.
 const SMALLEST: u32 = 16;
+/// A vector of more bytes is initialized as an array is.
+const LARGEST_LISTED: u64 = 128;
 
 /// The mode in which `count` lanes are worked on. A single lane is a scalar.
 fn part_mode(lane: Mode, count: u32) -> Option<Mode> {
@@ -102,27 +104,45 @@ impl Expander<'_, '_> {
         )
     }
 
-    /// The value of an initializer that lists the lanes of a vector with a usable mode.
-    pub fn listed_vector(&mut self, ty: Type, pieces: &[Piece]) -> Option<Value> {
-        let (Shape::Scalar(mode), true) = (self.shape(ty), self.types.is_vector(ty)) else { return None };
+    /// Initializes a vector from a list of its lanes, in registers. Returns whether it is such a vector and list.
+    pub fn initialize_vector(&mut self, object: Object, ty: Type, pieces: &[Piece]) -> bool {
+        if !self.types.is_vector(ty) || !(SMALLEST.into()..=LARGEST_LISTED).contains(&self.fixed_size(ty)) {
+            return false;
+        }
+        let (lane, is_whole) = (self.lane_mode(ty), matches!(self.shape(ty), Shape::Scalar(_)));
+        let count = if is_whole { self.lane_count(ty) } else { self.part_lanes(ty, lane) };
         let lane_of = |piece: &Piece| match piece.value {
-            PieceValue::Expr(lane) if self.types.mode(self.type_of(lane)) == mode.component() => {
-                Some((piece.offset as u32 / mode.component().size(), lane))
+            PieceValue::Expr(value) if self.types.mode(self.type_of(value)) == lane => {
+                Some((piece.offset as usize / lane.size() as usize, value))
             }
             _ => None,
         };
-        let lanes = pieces.iter().map(lane_of).collect::<Option<Vec<_>>>()?;
-        let (mut bytes, mut variables) = (vec![0; mode.size() as usize], Vec::new());
-        for (index, lane) in lanes {
-            let (value, size) = (self.scalar(lane), mode.component().size() as usize);
-            match self.rtl.constant_bytes(value).filter(|_| variables.iter().all(|&(other, _)| other != index)) {
-                Some(constant) => bytes[index as usize * size..][..size].copy_from_slice(&constant[..size]),
-                None => variables.push((index, value)),
+        let (Some(listed), Some(mode)) =
+            (pieces.iter().map(lane_of).collect::<Option<Vec<_>>>(), Mode::vector_of(lane, count))
+        else {
+            return false;
+        };
+        let mut lanes = vec![self.rtl.constant(lane, 0); self.lane_count(ty) as usize];
+        listed.into_iter().for_each(|(index, value)| lanes[index] = self.scalar(value));
+        for (index, lanes) in (0..).zip(lanes.chunks(count as usize)) {
+            let part = self.vector_of_lanes(mode, lanes);
+            self.store(object.qualified_as(ty).part(index * u64::from(mode.size())), part);
+        }
+        true
+    }
+
+    fn vector_of_lanes(&mut self, mode: Mode, lanes: &[Value]) -> Value {
+        let bytes_of = |&lane| {
+            self.rtl.constant_bytes(lane).unwrap_or_default().into_iter().take(mode.component().size() as usize)
+        };
+        let bytes: Vec<u8> = lanes.iter().flat_map(bytes_of).collect();
+        let mut vector = self.rtl.constant_from_bytes(mode, &bytes);
+        for (index, &lane) in (0..).zip(lanes) {
+            if !self.rtl.is_constant(lane) {
+                vector = self.rtl.emit(Insn::new(Code::VecSet, mode, &[vector, lane]).with_aux(index));
             }
         }
-        let constants = self.rtl.constant_from_bytes(mode, &bytes);
-        let set = |vector, (index, lane)| self.rtl.emit(Insn::new(Code::VecSet, mode, &[vector, lane]).with_aux(index));
-        Some(variables.into_iter().fold(constants, set))
+        vector
     }
 
     pub fn splat(&mut self, element: Value, ty: Type) -> Operand {

@@ -6,9 +6,11 @@ use crate::edit::is_floating;
 use cranelift_entity::SecondaryMap;
 use rucc_rtl::{Block, Code, Function, Globals, Properties, Value};
 
-/// How many instructions and edges the search from one store may pass. Stores to slots are more often dead.
-const BUDGET: u32 = 48;
-const SLOT_BUDGET: u32 = 200;
+/// How many instructions the search from one store may pass. Stores to slots are more often dead.
+const BUDGET: u32 = 256;
+const SLOT_BUDGET: u32 = 800;
+/// How many of them an alias query or an edge counts as.
+const QUERY_COST: u32 = 6;
 
 pub fn run(function: &mut Function, globals: &Globals) {
     let order = function.reverse_postorder();
@@ -85,7 +87,7 @@ impl<'g> Search<'g> {
                     for next in function[block].succ_blocks() {
                         // A loop may never end, and may give the base a new value.
                         let goes_back = self.positions[next] <= self.positions[block];
-                        self.budget = self.budget.saturating_sub(1);
+                        self.budget = self.budget.saturating_sub(QUERY_COST);
                         if self.budget == 0 || (goes_back && !(is_in_frame && is_floating(function, location.base))) {
                             return false;
                         }
@@ -109,6 +111,7 @@ impl<'g> Search<'g> {
             if !function.code(insn).is(Properties::READS | Properties::WRITES) {
                 continue;
             }
+            self.budget = self.budget.saturating_sub(QUERY_COST);
             if self.aliases.may_read(function, insn, location) {
                 return Fate::Read;
             }

@@ -72,6 +72,10 @@ impl Condition {
         ["o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"][usize::from(self.0)]
     }
 
+    pub fn with_suffix(suffix: &str) -> Option<Self> {
+        (0..Self::ORDERED_EQUAL.0).map(Self).find(|condition| condition.suffix() == suffix)
+    }
+
     pub fn among(operands: &[Operand]) -> Option<Self> {
         operands
             .iter()

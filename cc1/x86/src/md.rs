@@ -86,7 +86,7 @@ mod generated {
     use crate::NamedPattern;
     use crate::condition::Condition;
     use crate::rewrite::{Name, Replacement, Window, operands::*};
-    use crate::select::{Outputs, Selector, lea_factor, odd_part};
+    use crate::select::{Alternative, Outputs, Selector, lea_factor, odd_part};
     use rucc_abi::*;
     use rucc_modes::Mode;
     use rucc_options::{Isa, TlsModel};

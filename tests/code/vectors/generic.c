@@ -26,3 +26,9 @@ FewShorts adds_in_the_low_lanes(FewShorts a, FewShorts b) { return a + b; }
 
 // asm: vpmovsxwd
 __attribute__((target("avx2"))) WideInts widens(Shorts a) { return __builtin_convertvector(a, WideInts); }
+
+// asm: pshufd $177
+Ints lists_lanes(Ints a) { return (Ints){a[1], a[0], a[3], a[2]}; }
+
+// asm: pmulhw
+Shorts divides(Shorts a) { return a / 10; }

@@ -30,5 +30,13 @@ __m128i loads_the_low_half(const __m128i *p) { return _mm_loadl_epi64(p); }
 // not-asm: %rsp
 __m128 builds_in_registers(float a, float b, float c, float d) { return _mm_setr_ps(a, b, c, d); }
 
+// not-asm: set
+__attribute__((target("sse4.1"))) void branches_on_the_flags(__m128i a, int *p) {
+    if (_mm_testz_si128(a, a)) *p = 0;
+}
+
+// asm: vfmadd213ps (%rdi),%xmm1,%xmm0
+__attribute__((target("fma"))) __m128 overwrites_a_factor(__m128 a, __m128 b, __m128 *p) { return _mm_fmadd_ps(a, b, *p); }
+
 // asm: pavgb %xmm0,%xmm0
 __m128i repeats_nothing(__m128i a) { return _mm_avg_epu8(_mm_shuffle_epi32(a, 27), _mm_shuffle_epi32(a, 27)); }

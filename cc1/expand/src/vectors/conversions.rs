@@ -27,6 +27,7 @@ fn steps((from, is_signed): (Mode, bool), (to, gives_signed): (Mode, bool)) -> O
         (QI | HI | SI | DI, QI | HI | SI | DI) => resize(from, to),
         (SF, DF) => vec![(Code::FloatExtend, DF)],
         (DF, SF) => vec![(Code::FloatTruncate, SF)],
+        (SI, SF) => vec![(Code::Float.with_sign(is_signed), SF)],
         (_, SF | DF) if fits_int(from, is_signed) => [resize(from, SI), vec![(Code::Float, to)]].concat(),
         (SF | DF, _) if fits_int(to, gives_signed) => [vec![(Code::Fix, SI)], resize(SI, to)].concat(),
         _ => return None,

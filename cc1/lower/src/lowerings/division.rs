@@ -2,16 +2,17 @@
 //!
 //! The method is that of Granlund and Montgomery, "Division by Invariant Integers using Multiplication".
 
+use super::vectors::uniform_bits;
 use crate::lowerer::Lowerer;
 use rucc_modes::Mode;
 use rucc_rtl::{Code, Facts, Function, Value};
 
 /// How many low bits of an integer can be set, by its defining instruction alone.
 pub fn significant_bits(function: &Function, value: Value) -> u32 {
-    let width = function.mode(value).bits();
+    let width = function.mode(value).component().bits();
     let constant = || function.constant_bits(function.arg(value, 1));
     let bits = match function.code(value) {
-        Code::ZeroExtend => Some(function.mode(function.arg(value, 0)).bits()),
+        Code::ZeroExtend => Some(function.mode(function.arg(value, 0)).component().bits()),
         Code::And => constant().map(|mask| u128::BITS - mask.leading_zeros()),
         Code::Lshiftrt => constant().and_then(|count| width.checked_sub(count as u32)),
         _ => None,
@@ -28,9 +29,11 @@ struct Divisor {
 
 impl Divisor {
     fn of(function: &Function, division: Value) -> Option<Self> {
-        let bits = function.constant_bits(function.arg(division, 1)).filter(|&bits| bits != 0)?;
-        let (is_signed, signed) =
-            (matches!(function.code(division), Code::Div | Code::Mod), function.mode(division).sign_extend(bits));
+        let bits = uniform_bits(function, function.arg(division, 1)).filter(|&bits| bits != 0)?;
+        let (is_signed, signed) = (
+            matches!(function.code(division), Code::Div | Code::Mod),
+            function.mode(division).component().sign_extend(bits),
+        );
         let magnitude = if is_signed { signed.unsigned_abs() } else { bits };
         Some(Self { magnitude, is_negative: is_signed && signed < 0, is_signed })
     }
@@ -77,7 +80,7 @@ pub fn by_constant(lowerer: &mut Lowerer, division: Value) -> Option<Value> {
         let wide = lowerer.redo(division, Mode::SI, |lowerer, _, it| lowerer.resize(it, Mode::SI, divisor.is_signed));
         return Some(lowerer.resize(wide, insn.mode, false));
     }
-    divisor.is_signed &= significant_bits(lowerer, dividend) == insn.mode.bits();
+    divisor.is_signed &= significant_bits(lowerer, dividend) == insn.mode.component().bits();
     let wants_remainder = matches!(insn.code, Code::Mod | Code::Umod);
     if wants_remainder && divisor.magnitude.is_power_of_two() {
         return Some(low_bits(lowerer, dividend, divisor));
@@ -110,7 +113,7 @@ fn shift_right(lowerer: &mut Lowerer, value: Value, count: u32, signed: bool) ->
 /// `2^bits - 1` if the dividend is negative, and else 0: adding it makes a shift round toward zero.
 fn rounding_bias(lowerer: &mut Lowerer, dividend: Value, bits: u32) -> Value {
     let signs = if bits == 1 { dividend } else { lowerer.sign_mask(dividend) };
-    let width = lowerer.mode(dividend).bits();
+    let width = lowerer.mode(dividend).component().bits();
     shift_right(lowerer, signs, width - bits, false)
 }
 
@@ -136,17 +139,17 @@ fn exact_quotient(lowerer: &mut Lowerer, dividend: Value, divisor: Divisor) -> V
 }
 
 fn unsigned_quotient(lowerer: &mut Lowerer, mut dividend: Value, divisor: u128) -> Value {
-    let mode = lowerer.mode(dividend);
+    let (whole, mode) = (lowerer.mode(dividend), lowerer.mode(dividend).component());
     if divisor.is_power_of_two() {
         return shift_right(lowerer, dividend, divisor.ilog2(), false);
     }
     if divisor >> (mode.bits() - 1) != 0 {
-        let divisor = lowerer.constant(mode, divisor);
-        let is_one = lowerer.compare(Code::Geu, dividend, divisor);
-        return lowerer.resize(is_one, mode, false);
+        let divisor = lowerer.constant(whole, divisor);
+        let is_one = lowerer.test(Code::Geu, dividend, divisor);
+        return if whole.is_vector() { lowerer.unary(Code::Neg, is_one) } else { lowerer.resize(is_one, mode, false) };
     }
     let mut magic = Magic::find(divisor, mode, significant_bits(lowerer, dividend));
-    if mode == Mode::SI {
+    if whole == Mode::SI {
         let wide = lowerer.resize(dividend, Mode::DI, false);
         let quotient = if magic.is_wide {
             lowerer.binary_bits(Code::UmulHighpart, wide, (1 << 32 | magic.multiplier) << (32 - magic.shift))
@@ -173,7 +176,7 @@ fn unsigned_quotient(lowerer: &mut Lowerer, mut dividend: Value, divisor: u128) 
 }
 
 fn signed_quotient(lowerer: &mut Lowerer, dividend: Value, divisor: u128) -> Value {
-    let mode = lowerer.mode(dividend);
+    let (whole, mode) = (lowerer.mode(dividend), lowerer.mode(dividend).component());
     if divisor == 1 {
         return dividend;
     }
@@ -183,7 +186,7 @@ fn signed_quotient(lowerer: &mut Lowerer, dividend: Value, divisor: u128) -> Val
         return shift_right(lowerer, biased, divisor.ilog2(), true);
     }
     let magic = Magic::find(divisor, mode, mode.bits() - 1);
-    let floor = if mode == Mode::SI {
+    let floor = if whole == Mode::SI {
         let wide = lowerer.resize(dividend, Mode::DI, true);
         let product = lowerer.binary_bits(Code::Mult, wide, magic.multiplier);
         let floor = shift_right(lowerer, product, 32 + magic.shift, true);

@@ -85,8 +85,10 @@ const LANEWISE: &[&[Code]] = &[
 #[rustfmt::skip]
 pub static LOWERINGS: &[Lowering] = &[
     Lowering::new("unknown", &[&[ConstantP, ObjectSize]], always, integers::unknown).preferred(),
-    Lowering::new("by-constant", &[DIVISIONS], integer, division::by_constant)
+    Lowering::new("by-constant", &[DIVISIONS], |row, _| has_integers(row.mode), division::by_constant)
         .preferred().only_if(division::has_cheap_divisor),
+    Lowering::new("shift", &[&[Mult]], |row, _| row.mode.is_vector() && has_integers(row.mode), vectors::multiply_by_shift)
+        .preferred().only_if(vectors::has_power_of_two),
 
     Lowering::new("moves", &[&[BlockCopy]], always, blocks::copy).only_if(blocks::is_small),
     Lowering::new("stores", &[&[BlockSet]], always, blocks::set).only_if(blocks::is_small),
@@ -114,7 +116,8 @@ pub static LOWERINGS: &[Lowering] = &[
     Lowering::new("sign-mask", &[&[Abs]], |row, table| integers_by(Xor, row, table), integers::absolute),
     Lowering::new("select", &[EXTREMA], vectors::can_select, integers::extremum),
     Lowering::new("shifts", &[ROTATIONS], |row, table| integers_by(Ashift, row, table), integers::rotate).on_vectors(3),
-    Lowering::new("unsigned", &[&[SmulHighpart]], double_word, integers::signed_highpart),
+    Lowering::new("unsigned", &[&[SmulHighpart]],
+        |row, table| row.mode == TI || row.mode.is_vector() && table.has_uniform(UmulHighpart, row.mode), integers::signed_highpart),
     Lowering::new("signs", &[&[PlusOverflow, MinusOverflow]], always, integers::sum_overflow),
     Lowering::new("highpart", &[&[MultOverflow, UmultOverflow]], double_word, integers::product_overflow),
     Lowering::new("bit-sums", &[&[Popcount]], |row, _| matches!(row.mode, SI | DI), integers::popcount),

@@ -191,11 +191,28 @@ pub fn as_floats(lowerer: &mut Lowerer, operation: Value) -> Option<Value> {
     Some(lowerer.reinterpret(result, mode))
 }
 
+/// The bits of a scalar constant, or those that every lane of a constant vector has.
+pub fn uniform_bits(function: &Function, constant: Value) -> Option<u128> {
+    let mode = function.mode(constant);
+    let (bytes, size, lane_size) =
+        (function.constant_bytes(constant)?, mode.size() as usize, mode.component().size() as usize);
+    let bits = bytes[..lane_size].iter().rev().fold(0, |bits, &byte| bits << 8 | u128::from(byte));
+    (bytes[..size - lane_size] == bytes[lane_size..size]).then_some(bits)
+}
+
 pub fn has_uniform_count(function: &Function, shift: Value) -> bool {
     let count = function.arg(shift, 1);
-    let (size, lane_size) = (function.mode(count).size() as usize, function.mode(count).component().size() as usize);
-    function.code(count) == Code::VecDuplicate
-        || function.constant_bytes(count).is_some_and(|bytes| bytes[..size - lane_size] == bytes[lane_size..size])
+    function.code(count) == Code::VecDuplicate || uniform_bits(function, count).is_some()
+}
+
+pub fn has_power_of_two(function: &Function, product: Value) -> bool {
+    uniform_bits(function, function.arg(product, 1)).is_some_and(u128::is_power_of_two)
+}
+
+pub fn multiply_by_shift(lowerer: &mut Lowerer, product: Value) -> Option<Value> {
+    let [operand, factor] = lowerer.operands_of(product);
+    let count = uniform_bits(lowerer, factor)?.ilog2();
+    Some(lowerer.binary_int(Code::Ashift, operand, count.into()))
 }
 
 pub fn shift_by_scalar(lowerer: &mut Lowerer, shift: Value) -> Option<Value> {

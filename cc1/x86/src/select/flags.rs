@@ -32,6 +32,7 @@ impl Selector<'_> {
         let Test { value, is_reversed, is_shared } = self.unwrap_test(value);
         let folded_loads = std::mem::replace(&mut self.folds_loads, !is_shared);
         let condition = match self.comparison(value, is_branch) {
+            Some((code, args)) if let Some(condition) = self.test_intrinsic(code, args) => condition,
             Some((code, args)) => self.compare(code, args, Some(value).filter(|_| !is_shared)),
             None => {
                 let zero = self.function.int(Mode::BI, 0);

@@ -67,6 +67,9 @@ impl Selector<'_> {
             }
             base = vector;
         }
+        if let Some(result) = self.as_permutation(base, &lanes) {
+            return self.made_last(result, mode.size());
+        }
         if let Some(bytes) = self.function.constant_bytes(base) {
             for (lane, bytes) in lanes.iter_mut().zip(bytes.chunks(mode.component().size() as usize)) {
                 lane.get_or_insert_with(|| self.function.constant_from_bytes(mode.component(), bytes));
@@ -77,6 +80,23 @@ impl Selector<'_> {
             false => self.set_lanes(base, mode, &lanes),
         };
         self.made_last(result, mode.size())
+    }
+
+    /// Permutes, if the lanes that replace those of `base` and the ones that stay all come from two vectors like it.
+    fn as_permutation(&mut self, base: Value, lanes: Lanes) -> Option<Value> {
+        let (mode, mut inputs, mut indices) = (self.mode(base), Vec::new(), Vec::new());
+        for (at, lane) in lanes.iter().enumerate() {
+            let (input, index) = match *lane {
+                None => (base, at),
+                Some(lane) if self.code(lane) == Code::VecSelect => (self.arg(lane, 0), self.aux(lane) as usize),
+                Some(_) => return None,
+            };
+            if !inputs.contains(&input) {
+                inputs.push(Some(input).filter(|&input| inputs.len() < 2 && self.mode(input) == mode)?);
+            }
+            indices.push(index + if input == inputs[0] { 0 } else { lanes.len() });
+        }
+        Some(self.permute([inputs[0], inputs[inputs.len() - 1]], indices.into_iter(), mode))
     }
 
     pub fn duplicate(&mut self, mode: Mode, scalar: Value) -> Value {

@@ -20,6 +20,7 @@ mod queries;
 mod registers;
 mod shuffles;
 
+pub use intrinsics::Alternative;
 pub use queries::{lea_factor, odd_part};
 
 use crate::md::{self, PATTERNS, id};

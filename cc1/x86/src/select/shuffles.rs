@@ -89,17 +89,20 @@ impl Selector<'_> {
         let (count, step) = (mode.lanes() as usize, self.mode(indices).component().size() as usize);
         let indices = self.function.constant_bytes(indices).expect("lowering leaves only constant indices");
         let lanes = indices.iter().step_by(step).take(count).map(|&index| usize::from(index) % (2 * count));
-        let result = self.shuffle([first, second], &Order::of_lanes(lanes, mode.component().size() as usize));
+        let result = self.permute([first, second], lanes, mode);
         self.made_last(result, mode.size())
     }
 
     /// Expands the `truncate` of a vector of 32 bytes.
     pub fn truncation(&mut self, root: Value) -> Value {
         let (mode, vector) = (self.mode(root), self.arg(root, 0));
-        let even = Order::of_lanes((0..mode.lanes() as usize).map(|at| 2 * at), mode.component().size() as usize);
         let halves = [0, 1].map(|index| self.half(vector, index));
-        let result = self.shuffle(halves, &even);
+        let result = self.permute(halves, (0..mode.lanes() as usize).map(|at| 2 * at), mode);
         self.made_last(result, mode.size())
+    }
+
+    pub(super) fn permute(&mut self, inputs: [Value; 2], indices: impl Iterator<Item = usize>, mode: Mode) -> Value {
+        self.shuffle(inputs, &Order::of_lanes(indices, mode.component().size() as usize))
     }
 
     /// Repeats the first `size` bytes of a vector of 16, over `length` bytes.

@@ -1,8 +1,7 @@
 //! Writes the builtins' `define_insn` patterns, and the table by which the selector finds them.
 //!
-//! The operands are the result, if there is one, then the arguments, and then the scratch operands. A builtin has a
-//! second pattern if it is a shift, for a variable count, or if AVX frees one of its operands from xmm0. Builtins
-//! whose patterns come out alike share them.
+//! The operands are the result, if there is one, then the arguments, and then the scratch operands. Some builtins
+//! have a second pattern, for an `Occasion`. Builtins whose patterns come out alike share them.
 
 use crate::row::Scratch;
 use crate::{Body, Constant, Description, Intrinsic, Operand};
@@ -13,45 +12,93 @@ use std::fmt::Write;
 const CONSTRAINTS: &str = "(define_register_constraint \"z\" {RegSet::of(&[xmm(0)])})\n\
                            (define_register_constraint \"D\" {RegSet::of(&[RDI])})\n";
 
+/// How a template that ends in `set<condition>` goes on.
+const TO_INTEGER: &str = " %b0; movzbl %b0,%0";
+
 /// The extensions whose instructions exist only with a VEX prefix.
 const VEX_ONLY: [&str; 4] = ["avx", "avx2", "fma", "f16c"];
 
 pub struct Patterns {
     pub machine_description: Source,
-    /// Rust for `INTRINSICS`, the ids of each builtin's usual and second pattern, and for a module `intrinsic` that
+    /// Rust for `INTRINSICS`, each builtin's usual pattern and its `Alternative`, and for a module `intrinsic` that
     /// names the usual pattern of each vector intrinsic.
     pub tables: String,
+}
+
+/// When a builtin's second pattern serves. The selector's `Alternative` has the same variants.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Occasion<'a> {
+    VariableCount,
+    /// AVX frees an operand from xmm0.
+    Avx,
+    /// A fused multiplication had better overwrite a factor than the addend.
+    DyingFactor,
+    /// The result is only tested, so it can stay in the flags as the condition with this suffix.
+    Tested(&'a str),
+}
+
+impl<'a> Occasion<'a> {
+    fn of(builtin: &'a Intrinsic) -> Option<Self> {
+        let Body::Instruction(written) = &builtin.body else { return None };
+        let setter = written.strip_suffix(TO_INTEGER).and_then(|rest| rest.rsplit_once("; set"));
+        match setter {
+            Some((_, suffix)) if !builtin.is_volatile => Some(Self::Tested(suffix)),
+            _ if builtin.constant() == Some(Constant::Count) => Some(Self::VariableCount),
+            _ if builtin.params.iter().any(|param| param.register == Some('Z')) => Some(Self::Avx),
+            _ => written.contains("231").then_some(Self::DyingFactor),
+        }
+    }
 }
 
 pub fn derive(description: &Description) -> Patterns {
     let (mut text, mut rows, mut constants) = (String::from(CONSTRAINTS), String::new(), String::new());
     let mut names = HashMap::<String, String>::new();
     for builtin in description.builtins() {
-        let [usual, second] = [false, true].map(|is_second| {
-            let name = names.entry(Pattern { builtin, is_second }.definition()).or_insert_with_key(|definition| {
-                let name = builtin.builtin_name().to_owned() + if is_second { "_second" } else { "" };
+        let mut id = |occasion: Option<Occasion>| {
+            let name = names.entry(Pattern::new(builtin, occasion).definition()).or_insert_with_key(|definition| {
+                let name = builtin.builtin_name().to_owned() + if occasion.is_some() { "_second" } else { "" };
                 _ = writeln!(text, "(define_insn \"@{name}\" {definition})");
                 name
             });
-            name.to_uppercase()
-        });
-        _ = writeln!(rows, "[id::{usual}, id::{second}],");
+            format!("id::{}", name.to_uppercase())
+        };
+        let usual = id(None);
+        let second =
+            Occasion::of(builtin).map(|occasion| format!("Some((Alternative::{occasion:?}, {}))", id(Some(occasion))));
+        _ = writeln!(rows, "({usual}, {}),", second.as_deref().unwrap_or("None"));
         if builtin.name.starts_with("_mm") {
-            _ = writeln!(constants, "pub const {}: u16 = super::id::{usual};", builtin.name[1..].to_uppercase());
+            _ = writeln!(constants, "pub const {}: u16 = super::{usual};", builtin.name[1..].to_uppercase());
         }
     }
-    let tables = format!("pub static INTRINSICS: &[[u16; 2]] = &[\n{rows}];\npub mod intrinsic {{\n{constants}}}\n");
+    let tables = format!(
+        "pub static INTRINSICS: &[(u16, Option<(Alternative, u16)>)] = &[\n{rows}];\npub mod intrinsic {{\n{constants}}}\n"
+    );
     Patterns { machine_description: Source::new("the intrinsics' patterns", &text), tables }
 }
 
 struct Pattern<'a> {
-    builtin: &'a Intrinsic,
-    is_second: bool,
+    builtin: Intrinsic,
+    occasion: Option<Occasion<'a>>,
 }
 
-impl Pattern<'_> {
+impl<'a> Pattern<'a> {
+    fn new(builtin: &Intrinsic, occasion: Option<Occasion<'a>>) -> Self {
+        let mut builtin = builtin.clone();
+        if let Body::Instruction(written) = &mut builtin.body {
+            match occasion {
+                Some(Occasion::Tested(suffix)) => *written = written.replace(&format!("set{suffix}{TO_INTEGER}"), ""),
+                Some(Occasion::DyingFactor) => {
+                    *written = written.replace("231", "213");
+                    (builtin.params[0].mark, builtin.params[2].mark) = (Some('='), None);
+                }
+                _ => {}
+            }
+        }
+        Self { builtin, occasion }
+    }
+
     fn definition(&self) -> String {
-        let Intrinsic { result, params, scratches, .. } = self.builtin;
+        let Intrinsic { result, params, scratches, .. } = &self.builtin;
         let inputs: String = (0..params.len()).map(|index| self.input(index)).collect();
         let mut rtl = format!("(unspec{inputs})");
         if !result.ty.is_void() {
@@ -83,7 +130,7 @@ impl Pattern<'_> {
     }
 
     fn has_variable_count(&self) -> bool {
-        self.is_second && self.builtin.constant() == Some(Constant::Count)
+        self.occasion == Some(Occasion::VariableCount)
     }
 
     /// The one parameter that may be in memory: the last with nothing else asked of it, unless one is an address.
@@ -102,7 +149,7 @@ impl Pattern<'_> {
             (Some('='), _) => ("reg", "0".into()),
             (Some('+'), _) => ("reg", destroyed.into()),
             (Some('%'), _) => ("reg", format!("%{destroyed}")),
-            (_, Some('Z')) => ("reg", if self.is_second || self.is_vex_only() { "x" } else { "z" }.into()),
+            (_, Some('Z')) => ("reg", if self.occasion.is_some() || self.is_vex_only() { "x" } else { "z" }.into()),
             _ if self.memory_parameter() == Some(index) => ("reg_or_mem", format!("{}m", class(param))),
             _ => ("reg", class(param).into()),
         };
