@@ -66,6 +66,7 @@ pub static PIPELINE: &[Pass] = &[
     function("tailr", With(Flag::OptimizeSiblingCalls), tail_calls::remove_recursion),
     module("unreferenced2", Always, unit::remove_unreferenced),
     module("ipa-cp", With(Flag::IpaCp), unit::propagate_arguments),
+    module("library-calls", Optimizing, unit::simplify_library_calls),
     module("switchconv", Optimizing, switches::make_tables),
     function("sra2", With(Flag::TreeSra), scalars::run),
     function("gvn2", Optimizing, numbering::run_with_ranges),

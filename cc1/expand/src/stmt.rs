@@ -3,7 +3,7 @@
 use crate::flow::RARELY;
 use crate::function::Expander;
 use rucc_modes::Mode;
-use rucc_rtl::{Block, Code, FunctionFlags, Insn};
+use rucc_rtl::{Block, Code, Insn};
 use rucc_tree::{Expr, Label, Stmt, StmtKind};
 
 /// Where `break` or `continue` goes, and how many guards are in scope there.
@@ -177,7 +177,6 @@ impl Expander<'_, '_> {
             }
             self.rtl[block].label = Some(symbol);
             self.rtl.labels.push(symbol);
-            self.rtl.flags |= FunctionFlags::NEVER_INLINE;
         }
         // With no label to go to, the dispatch block is left ending in `unreachable`.
         if let Some((block, target)) = self.dispatch.filter(|_| !landings.is_empty()) {

@@ -1,14 +1,34 @@
 //! Tidies the CFG: decides constant branches, drops unreachable blocks and trivial phis, bypasses empty blocks, and
 //! merges straight lines.
 
-use crate::edit::{Values, edge_args, edges_agree, jump_target, redirect, successor_for};
-use rucc_rtl::{Block, Code, Function, Globals, Value};
+use crate::edit::{Values, edge_args, edges_agree, jump_target, push_edge_args, redirect, successor_for};
+use rucc_modes::Mode;
+use rucc_rtl::{Block, Builder, Code, Function, Globals, Value};
 
 /// Each round can expose more to do, but little is left after the second.
 const MAX_ROUNDS: usize = 6;
 
 pub fn run(function: &mut Function, _globals: &Globals) {
+    merge_returns(function);
     tidy(function);
+}
+
+/// With one exit, a choice of results is a join like any other, and there is one epilogue.
+fn merge_returns(function: &mut Function) {
+    let returns: Vec<Block> =
+        function.live_blocks().filter(|&block| function.code(function[block].terminator) == Code::Return).collect();
+    let [_, .., last] = returns[..] else { return };
+    let (exit, loc) = (function.new_block(), function.loc_of(function[last].terminator));
+    let results = function.signature.results.clone();
+    let phis: Values = results.iter().map(|part| function.new_phi(exit, part.mode, &[])).collect();
+    let insn = function.variadic(Code::Return, Mode::VOID, &phis);
+    function.terminate(exit, insn, &[], loc);
+    for block in returns {
+        let terminator = function[block].terminator;
+        let (values, loc): (Values, _) = (function.args(terminator).collect(), function.loc_of(terminator));
+        Builder::new(function, block, loc).jump(exit);
+        push_edge_args(function, exit, &values);
+    }
 }
 
 /// Also removes aliases and deleted instructions, so a pass may end with it.

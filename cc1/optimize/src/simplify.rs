@@ -20,6 +20,8 @@ mod rules {
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 }
 
+pub use library::string_at;
+
 use crate::edit::{Values, is_word};
 use crate::knowledge::{Knowledge, Known, is_tracked};
 use cranelift_entity::SecondaryMap;

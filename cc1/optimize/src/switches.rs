@@ -6,11 +6,11 @@ use crate::edit::{
     Values, branch_condition, comparison, edge_args, edges_agree, is_word, live_phis, only_pred, push_edge_args,
     successor_for,
 };
+use crate::unit::add_constant;
 use rucc_modes::Mode;
 use rucc_options::Flag;
 use rucc_rtl::{
-    Access, Binding, Block, Builder, Case, Code, Datum, DatumValue, Definition, Facts, Function, Globals, Insn, Module,
-    Successor, Switch, SymbolData, SymbolFlags, SymbolKind, Value,
+    Access, Block, Builder, Case, Code, Facts, Function, Globals, Insn, Module, Successor, Switch, SymbolFlags, Value,
 };
 
 /// The fewest cases that are worth either change.
@@ -161,16 +161,7 @@ impl Column {
         let entry = [Mode::QI, Mode::HI, Mode::SI].into_iter().find(holds_all).unwrap_or(mode);
         let bytes: Vec<u8> =
             numbers.iter().flat_map(|number| number.to_le_bytes().into_iter().take(entry.size() as usize)).collect();
-        let symbol = globals.symbols.push(SymbolData {
-            name: format!(".Lchoices{}", globals.symbols.len()).into_bytes().into(),
-            kind: SymbolKind::Object,
-            binding: Binding::Local,
-            flags: SymbolFlags::READ_ONLY | SymbolFlags::FINAL | SymbolFlags::BINDS_LOCALLY,
-            size: Some(bytes.len() as u64),
-            align: entry.size(),
-            definition: Definition::Data(vec![Datum { offset: 0, value: DatumValue::Bytes(bytes) }]),
-            ..SymbolData::default()
-        });
+        let symbol = add_constant(globals, bytes, entry.size(), SymbolFlags::empty());
         let (table, offset) = (out.symbol_ref(symbol), out.binary_int(Code::Mult, position, entry.size().into()));
         let address = out.binary_with(Code::Plus, table, offset, Facts::IN_BOUNDS);
         let loaded = out.load(entry, address, Access::aligned(entry.size()));

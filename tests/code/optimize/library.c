@@ -16,3 +16,12 @@ double cube(double x) { return pow(x, 3); }
 
 // asm: divsd
 double third(double x) { return x / 3; }
+
+// asm: puts
+void prints_a_line(void) { __builtin_printf("done\n"); }
+
+// asm: printf
+int counts_what_it_prints(void) { return __builtin_printf("done\n"); }
+
+// asm: floorf
+float rounds_down(float x) { return floor(x); }

@@ -40,7 +40,7 @@ pub fn run(function: &mut Function, _globals: &Globals) {
 
 /// Returns the new load, or else the swapped piece, and the value for `sum`.
 fn merge(out: &mut Builder, sum: Value, is_current: impl Fn(Value) -> bool) -> Option<(Value, Value)> {
-    let is_shifted = |arg| matches!(out.code(arg), Code::Ashift | Code::Lshiftrt | Code::And);
+    let is_shifted = |arg| matches!(out.code(arg), Code::Ashift | Code::Lshiftrt | Code::And | Code::Ior | Code::Xor);
     if !out.args(sum).any(is_shifted) {
         return None;
     }

@@ -1,12 +1,12 @@
 //! Folds calls of the C library.
 
-use super::Simplifier;
+use super::{Simplifier, Stage};
 use crate::edit::{Values, split_offset};
 use rucc_builtins::{Builtin, Library};
 use rucc_modes::Mode;
 use rucc_modes::real::Round;
 use rucc_options::Flag;
-use rucc_rtl::{Access, Code, Definition, Facts, Insn, Value, fold};
+use rucc_rtl::{Access, Code, Definition, Facts, Function, Globals, Insn, Value, fold};
 
 /// Longer constant strings are left to the library.
 const MAX_STRING: usize = 4096;
@@ -15,7 +15,7 @@ impl Simplifier<'_> {
     /// The result of a call of the C library, and the instructions, not yet in any list, that do its work.
     pub fn fold_call(&mut self, call: Value) -> Option<(Value, Values)> {
         let callee = &self.globals.symbols[self.direct_callee(call)?];
-        let builtin = callee.builtin.filter(|_| matches!(callee.definition, Definition::External))?;
+        let (builtin, is_own) = (callee.builtin?, !matches!(callee.definition, Definition::External));
         let (args, mode): (Values, _) = (self.args(call).skip(1).collect(), self.mode(call));
         let are_pointers = args.iter().take(1).all(|&arg| self.mode(arg) == Mode::POINTER);
         match builtin {
@@ -23,8 +23,11 @@ impl Simplifier<'_> {
             Builtin::Library(function) if mode.is_float() => {
                 self.fold_math(function, mode, &args).map(|result| (result, Values::new()))
             }
+            _ if is_own => None,
             Builtin::Library(function) if are_pointers => match self.fold_search(function, mode, &args) {
                 Some(result) => Some((result, Values::new())),
+                // The header's checking wrapper of a copy is yet to be inlined.
+                None if self.stage == Stage::Early => self.fold_comparison(function, mode, &args),
                 None => self.fold_copy(function, mode, &args).or_else(|| self.fold_comparison(function, mode, &args)),
             },
             Builtin::Fortified(function) if are_pointers => {
@@ -45,7 +48,7 @@ impl Simplifier<'_> {
                 (Code::BlockSet, self.convert(Code::Truncate, Mode::QI, args[1]), args[2])
             }
             (Library::Strcpy, [_, Mode::DI]) if !self.options.for_size => {
-                let size = self.string_at(args[1])?.len() as i64;
+                let size = string_at(self, self.globals, args[1])?.len() as i64;
                 (Code::BlockCopy, args[1], self.int(Mode::POINTER, size))
             }
             _ => return None,
@@ -57,7 +60,7 @@ impl Simplifier<'_> {
 
     /// Compares by loads, where one from each side decides.
     fn fold_comparison(&mut self, function: Library, mode: Mode, args: &[Value]) -> Option<(Value, Values)> {
-        let is_empty = |text| self.string_at(text).is_some_and(|bytes| bytes.len() == 1);
+        let is_empty = |text| string_at(self, self.globals, text).is_some_and(|bytes| bytes.len() == 1);
         let (left, right, size) = match (function, args) {
             (Library::Memcmp, &[left, right, size]) => (left, right, self.int_value(size).filter(|&size| size <= 8)?),
             (Library::Strncmp, &[left, right, size]) if self.int_value(size) == Some(1) => (left, right, 1),
@@ -83,33 +86,18 @@ impl Simplifier<'_> {
         Some((result, work))
     }
 
-    /// Up to `limit` bytes of read-only data.
-    fn bytes_at(&self, address: Value, limit: usize) -> Option<impl Iterator<Item = u8>> {
-        let (base, offset) = split_offset(self, address);
-        Some(
-            fold::known_bytes(self.globals, self.symbol_value(base)?, u64::try_from(offset).ok()?)
-                .take(limit.min(MAX_STRING)),
-        )
-    }
-
-    /// A constant string, with its terminator.
-    fn string_at(&self, address: Value) -> Option<Vec<u8>> {
-        let length = self.bytes_at(address, MAX_STRING)?.position(|byte| byte == 0)?;
-        Some(self.bytes_at(address, length + 1)?.collect())
-    }
-
     fn fold_search(&mut self, function: Library, mode: Mode, args: &[Value]) -> Option<Value> {
         let number = |index: usize| self.int_value(*args.get(index)?).map(|number| number as usize);
         let memory = |address: Value, size: usize| {
-            Some(self.bytes_at(address, size)?.collect::<Vec<_>>()).filter(|bytes| bytes.len() == size)
+            Some(bytes_at(self, self.globals, address, size)?.collect::<Vec<_>>()).filter(|bytes| bytes.len() == size)
         };
         let string = |address: Value, limit: usize| {
-            self.string_at(address).map(|bytes| bytes[..limit.min(bytes.len())].to_vec())
+            string_at(self, self.globals, address).map(|bytes| bytes[..limit.min(bytes.len())].to_vec())
         };
         let position = |bytes: Vec<u8>, wanted: usize| bytes.iter().position(|&byte| byte == wanted as u8);
         let found = match (function, args) {
             (Library::Strlen, &[text]) => {
-                return self.string_at(text).map(|bytes| self.int(mode, bytes.len() as i64 - 1));
+                return string_at(self, self.globals, text).map(|bytes| self.int(mode, bytes.len() as i64 - 1));
             }
             (Library::Memcmp | Library::Strcmp | Library::Strncmp, &[left, right, ..]) => {
                 let limit = if function == Library::Strcmp { Some(usize::MAX) } else { number(2) };
@@ -120,11 +108,11 @@ impl Simplifier<'_> {
                 };
                 return Some(self.int(mode, order as i64));
             }
-            (Library::Strchr, &[text, _]) => position(self.string_at(text)?, number(1)?),
+            (Library::Strchr, &[text, _]) => position(string_at(self, self.globals, text)?, number(1)?),
             (Library::Memchr, &[text, _, _]) => position(memory(text, number(2)?)?, number(1)?),
             (Library::Strrchr, &[text, _]) => {
                 let wanted = number(1)? as u8;
-                self.string_at(text)?.iter().rposition(|&byte| byte == wanted)
+                string_at(self, self.globals, text)?.iter().rposition(|&byte| byte == wanted)
             }
             _ => return None,
         };
@@ -187,4 +175,19 @@ impl Simplifier<'_> {
         let rounded = mode.format().round_to_integral(self.constant_bits(args[0])?, direction);
         Some(self.constant(mode, rounded.bits))
     }
+}
+
+/// Up to `limit` bytes of read-only data.
+fn bytes_at(function: &Function, globals: &Globals, address: Value, limit: usize) -> Option<impl Iterator<Item = u8>> {
+    let (base, offset) = split_offset(function, address);
+    Some(
+        fold::known_bytes(globals, function.symbol_value(base)?, u64::try_from(offset).ok()?)
+            .take(limit.min(MAX_STRING)),
+    )
+}
+
+/// A constant string, with its terminator.
+pub fn string_at(function: &Function, globals: &Globals, address: Value) -> Option<Vec<u8>> {
+    let length = bytes_at(function, globals, address, MAX_STRING)?.position(|byte| byte == 0)?;
+    Some(bytes_at(function, globals, address, length + 1)?.collect())
 }

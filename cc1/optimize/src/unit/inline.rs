@@ -1,15 +1,15 @@
 //! Decides which calls to inline. Functions are visited bottom-up, so a callee is judged as it is once simplified.
 
-use super::behavior;
 use super::references::{bodies, for_each_data_reference, for_each_reference, is_root};
 use super::splice::{signatures_agree, splice};
+use super::{behavior, invent};
 use crate::edit::is_floating;
 use crate::{cleanup, cost};
 use cranelift_entity::SecondaryMap;
 use rucc_options::{Flag, Isa, OptLevel};
 use rucc_rtl::{
     Behavior, Block, Code, Definition, Dominators, Function, FunctionFlags, Globals, Loops, Module, Properties, Symbol,
-    SymbolFlags, Value,
+    SymbolData, SymbolFlags, SymbolKind, Value,
 };
 use rucc_tokens::{Message, Severity};
 
@@ -17,7 +17,7 @@ use rucc_tokens::{Message, Severity};
 /// declared `inline`. A loop around the call doubles the last two, and so does a constant that the callee tests.
 const TINY_GROWTH: i32 = 6;
 const SMALL_GROWTH: i32 = 18;
-const DECLARED_GROWTH: i32 = 70;
+const DECLARED_GROWTH: i32 = 100;
 /// A function may grow to this size, or to twice that of the largest body in it.
 const LARGE_FUNCTION: u32 = 2700;
 /// A frame may grow to this size, or to `FRAME_GROWTH` times what it was.
@@ -29,6 +29,21 @@ const MAX_FORCED_SIZE: u32 = 2_000_000;
 const MAX_ROUNDS: u32 = 8;
 const HOT_FREQUENCY: f32 = 2.0;
 const COLD_FREQUENCY: f32 = 0.005;
+/// Caller and callee must agree on these, which the passes go by.
+const MEANINGFUL_FLAGS: [Flag; 9] = {
+    use Flag::*;
+    [
+        AssociativeMath,
+        DeleteNullPointerChecks,
+        FiniteMathOnly,
+        ReciprocalMath,
+        RoundingMath,
+        SignalingNans,
+        SignedZeros,
+        StrictAliasing,
+        TrappingMath,
+    ]
+};
 
 #[derive(Clone, Copy)]
 struct Summary {
@@ -47,7 +62,9 @@ impl Summary {
         let mut summary = Self {
             size: cost::function_size(function),
             frame_size: function.slots.values().fold(0, |size, slot| slot.size.saturating_add(size)),
-            can_be_inlined: !function.flags.intersects(barred) && function.labels.is_empty(),
+            can_be_inlined: !function.flags.intersects(barred)
+                && (function.labels.is_empty()
+                    || function.flags.intersects(FunctionFlags::DECLARED_INLINE | FunctionFlags::ALWAYS_INLINE)),
             allocates: false,
             tested_params: 0,
         };
@@ -95,20 +112,36 @@ pub struct Inliner {
     summaries: Vec<Option<Summary>>,
     /// An estimate; being visible outside the unit counts as one.
     references: SecondaryMap<Symbol, u32>,
+    /// The labels that data or another function refers to.
+    is_shared: SecondaryMap<Symbol, bool>,
     host: Option<Host>,
 }
 
 impl Inliner {
     pub fn new(module: &Module) -> Self {
-        let mut references = SecondaryMap::new();
+        let (mut references, mut is_shared) = (SecondaryMap::new(), SecondaryMap::new());
         for (symbol, data) in &module.globals.symbols {
             references[symbol] += u32::from(is_root(data) || matches!(data.definition, Definition::External));
-            for_each_data_reference(data, |target| references[target] += 1);
+            for_each_data_reference(data, |target| {
+                references[target] += 1;
+                is_shared[target] = true;
+            });
         }
+        let mut owners = SecondaryMap::new();
         for function in &module.functions {
-            for_each_reference(function, |target, _| references[target] += 1);
+            function.labels.iter().for_each(|&label| owners[label] = Some(function.symbol));
+            for_each_reference(function, |target, _| {
+                references[target] += 1;
+                is_shared[target] |= owners[target] != Some(function.symbol);
+            });
         }
-        Self { bodies: bodies(module), summaries: vec![None; module.functions.len()], references, host: None }
+        Self {
+            bodies: bodies(module),
+            summaries: vec![None; module.functions.len()],
+            references,
+            is_shared,
+            host: None,
+        }
     }
 
     /// Returns whether it inlined anything, in which case the function should be simplified and offered again.
@@ -130,7 +163,10 @@ impl Inliner {
         let chosen = self.choose(module, &mut host, calls);
         for &(block, position, callee) in chosen.iter().rev() {
             if let Ok([caller, callee]) = module.functions.get_disjoint_mut([index, callee]) {
-                splice(caller, block, position, callee);
+                let label =
+                    || SymbolData { kind: SymbolKind::Label, definition: Definition::Code, ..SymbolData::default() };
+                let labels: Vec<_> = callee.labels.iter().map(|_| invent(&mut module.globals, label())).collect();
+                splice(caller, block, position, callee, &labels);
             }
         }
         if chosen.is_empty() {
@@ -201,7 +237,7 @@ impl Inliner {
                 return false;
             }
             let is_possible =
-                has_isa && summary.can_be_inlined && signatures_agree(&caller.call_data(call).signature, callee);
+                has_isa && summary.can_be_inlined && !callee.labels.iter().any(|&label| self.is_shared[label]) && signatures_agree(&caller.call_data(call).signature, callee);
             let is_chosen = is_possible && self.is_worthwhile(&module.globals, host, (caller, call), (callee, summary));
             if is_chosen {
                 host.size += summary.size;
@@ -236,8 +272,8 @@ impl Inliner {
         let behavior = caller.call_behavior(call, globals);
         let frame_limit = LARGE_FRAME.max(host.original.frame_size.saturating_mul(FRAME_GROWTH));
         let bloats_frame = summary.frame_size > 0 && host.frame_size.saturating_add(summary.frame_size) > frame_limit;
-        let options_differ =
-            (callee.options.flags, callee.options.level) != (caller.options.flags, caller.options.level);
+        let options_differ = callee.options.level == OptLevel::O0
+            || MEANINGFUL_FLAGS.iter().any(|&flag| callee.options.has(flag) != caller.options.has(flag));
         if !is_final
             || options_differ
             || summary.allocates

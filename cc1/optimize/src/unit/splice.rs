@@ -4,7 +4,8 @@ use crate::edit::{Values, push_edge_args};
 use cranelift_entity::{EntityRef, SecondaryMap};
 use rucc_modes::Mode;
 use rucc_rtl::{
-    Asm, Block, Builder, Code, Facts, Function, Insn, Part, Place, Properties, Signature, Slot, SlotData, Switch, Value,
+    Asm, Block, Builder, Code, Facts, Function, Insn, Part, Place, Properties, Signature, Slot, SlotData, Switch,
+    Symbol, Value,
 };
 
 /// Whether a call with this signature passes all that `callee` takes, and takes only what it gives.
@@ -24,8 +25,10 @@ pub fn import_floating(to: &mut Function, from: &Function, value: Value) -> Valu
     }
 }
 
-/// Inlines the call at `position` in `block`. The instructions before it stay where they are.
-pub fn splice(caller: &mut Function, block: Block, position: usize, callee: &Function) {
+/// Inlines the call at `position` in `block`. The instructions before it stay where they are. `labels` are new
+/// symbols, one for each of the callee's.
+pub fn splice(caller: &mut Function, block: Block, position: usize, callee: &Function, labels: &[Symbol]) {
+    caller.labels.extend(labels);
     let call = caller[block].insns[position];
     let rest = caller.split_block(block, position + 1);
     caller[block].insns.pop();
@@ -40,6 +43,7 @@ pub fn splice(caller: &mut Function, block: Block, position: usize, callee: &Fun
         landing_pad: caller.call_data(call).landing_pad,
         caller,
         callee,
+        labels,
         values: vec![None; callee.value_count()],
         blocks: SecondaryMap::with_default(Block::ENTRY),
     };
@@ -70,6 +74,7 @@ fn pass_arguments(out: &mut Builder, call: Value, callee: &Function) -> Values {
 struct Body<'a> {
     caller: &'a mut Function,
     callee: &'a Function,
+    labels: &'a [Symbol],
     landing_pad: Option<Value>,
     /// The caller's counterparts of the callee's values and blocks.
     values: Vec<Option<Value>>,
@@ -113,6 +118,7 @@ impl Body<'_> {
         let terminator = callee[block].terminator;
         let imported = self.import(terminator);
         self.caller.terminate(copy, imported, &[], callee.loc_of(terminator));
+        self.caller[copy].label = callee[block].label.and_then(|label| self.label(label));
         let data = &mut self.caller[copy];
         self.values[terminator.index()] = Some(data.terminator);
         (data.preds, data.succs) = (callee[block].preds.clone(), callee[block].succs.clone());
@@ -143,7 +149,14 @@ impl Body<'_> {
         copy.with_aux(aux).with_facts(insn.facts)
     }
 
+    fn label(&self, own: Symbol) -> Option<Symbol> {
+        self.callee.labels.iter().position(|&label| label == own).map(|index| self.labels[index])
+    }
+
     fn value(&mut self, value: Value) -> Value {
+        if let Some(label) = self.callee.symbol_value(value).and_then(|symbol| self.label(symbol)) {
+            return self.caller.symbol_ref(label);
+        }
         *self.values[value.index()].get_or_insert_with(|| {
             debug_assert!(self.callee.code(value).is(Properties::FLOATING));
             let own_slot =
