@@ -111,7 +111,7 @@ impl Vectorizer<'_> {
         let is_known = |&result: &_| {
             evolutions.counters.iter().any(|it| it.next == result) || reductions.iter().any(|it| it.next == result)
         };
-        let results = Some(results).filter(|results| results.iter().all(is_known) && !accesses.has_gaps());
+        let results = Some(results).filter(|results| results.iter().all(is_known) && !accesses.has_gaps);
         let plan = Plan { test, accesses, reductions, recipe, checks, factor, results };
         let is_long_enough = |repeats: u64| repeats >= u64::from(factor) - u64::from(plan.results.is_some());
         (evolutions.max_repeats.is_none_or(is_long_enough) && self.pays(function, shape, &plan)).then_some(plan)

@@ -2,14 +2,15 @@
 
 use super::Plan;
 use super::accesses::{Access, Check};
+use super::lanes::int;
 use super::recipe::{Node, NodeData, Step};
-use crate::edit::Values;
+use crate::edit::{Values, access_mode};
 use crate::loops::evolution::{Evolution, Evolutions};
 use crate::loops::linear::{Extension, Linear, emit_multiple};
 use crate::loops::nest::Shape;
 use cranelift_entity::SecondaryMap;
 use rucc_modes::Mode;
-use rucc_rtl::{Block, Builder, Code, Facts, Function, Insn, Value};
+use rucc_rtl::{Block, Builder, Code, Function, Insn, Value};
 
 /// That the vector loop may run, for each check; and that it leaves no iteration over.
 const CHECK_PROBABILITY: Option<f32> = Some(0.95);
@@ -187,14 +188,14 @@ impl<'a> Emitter<'a> {
         match data.step {
             Step::Invariant(value) => Values::from_elem(self.duplicate(value, mode), count),
             Step::Counter(ref evolution) => self.counter(evolution, mode, count),
-            Step::Load(index) if self.plan.accesses.list[index].step == 0 => {
+            Step::Load { access: index, .. } if self.plan.accesses.list[index].step == 0 => {
                 let access = &self.plan.accesses.list[index];
                 let (known, out) = (self.out[access.insn].access(), &mut self.before());
                 let address = access.start.emit(out, Mode::POINTER);
                 let element = out.load(mode.component(), address, known);
                 Values::from_elem(self.duplicate(element, mode), count)
             }
-            Step::Load(index) => {
+            Step::Load { access: index, .. } => {
                 let (addresses, access) = self.addresses(index, count);
                 addresses.into_iter().map(|address| self.out.load(mode, address, access)).collect()
             }
@@ -205,6 +206,18 @@ impl<'a> Emitter<'a> {
                     .zip(first)
                     .map(|(address, vector)| self.out.store(address, vector, access))
                     .collect()
+            }
+            Step::Alternate { is_odd } => first
+                .chunks(2)
+                .map(|pair| self.permute(pair[0], pair[1], |lane| 2 * lane + u32::from(is_odd)))
+                .collect(),
+            Step::Interleave => {
+                let (second, lanes) = (self.vectors[data.operands[1]].clone(), mode.lanes());
+                let source = |half: usize| move |lane: u32| (half as u32 * lanes + lane) / 2 + lane % 2 * lanes;
+                (0..count).map(|index| self.permute(first[index / 2], second[index / 2], source(index % 2))).collect()
+            }
+            Step::Reverse => {
+                first.iter().rev().map(|&it| self.permute(it, it, |lane| mode.lanes() - 1 - lane)).collect()
             }
             Step::Each(code) => (0..count).map(|index| apply(self, code, index)).collect(),
             Step::Shift(code, amount) => {
@@ -223,6 +236,21 @@ impl<'a> Emitter<'a> {
         }
     }
 
+    fn permute(&mut self, first: Value, second: Value, source: impl Fn(u32) -> u32) -> Value {
+        let mode = self.out.mode(first);
+        let indices = self.integers(mode, |lane| source(lane).into());
+        self.out.emit(Insn::new(Code::VecPerm, mode, &[first, second, indices]))
+    }
+
+    /// A constant with integer lanes as wide as those of `mode`.
+    fn integers(&mut self, mode: Mode, of_lane: impl Fn(u32) -> i64) -> Value {
+        let size = mode.component().size();
+        let bytes: Vec<u8> =
+            (0..mode.lanes()).flat_map(|lane| of_lane(lane).to_le_bytes().into_iter().take(size as usize)).collect();
+        let mode = self.plan.recipe.vector(int(size)).expect("each lane has a vector of each size");
+        self.out.constant_from_bytes(mode, &bytes)
+    }
+
     fn duplicate(&mut self, value: Value, mode: Mode) -> Value {
         let out = &mut self.before();
         let lane = if mode.component().is_int() { out.resize(value, mode.component(), true) } else { value };
@@ -230,13 +258,10 @@ impl<'a> Emitter<'a> {
     }
 
     fn counter(&mut self, evolution: &Evolution, mode: Mode, count: usize) -> Values {
-        let (factor, lanes, size) =
-            (i64::from(self.plan.factor), i64::from(mode.lanes()), mode.component().size() as usize);
+        let (factor, lanes) = (i64::from(self.plan.factor), i64::from(mode.lanes()));
         let (first_iteration, direction) = if self.plan.accesses.descends { (factor - 1, -1) } else { (0, 1) };
         let after = |iterations: i64| evolution.step.constant.wrapping_mul(iterations);
-        let offsets =
-            (0..lanes).flat_map(|lane| after(first_iteration + lane * direction).to_le_bytes().into_iter().take(size));
-        let offsets = self.out.constant_from_bytes(mode, &offsets.collect::<Vec<_>>());
+        let offsets = self.integers(mode, |lane| after(first_iteration + i64::from(lane) * direction));
         let start = evolution.start.emit(&mut self.before(), mode.component());
         let start = self.duplicate(start, mode);
         let initial = self.before().binary(Code::Plus, start, offsets);
@@ -257,8 +282,7 @@ impl<'a> Emitter<'a> {
         let addresses = (0..count as i64)
             .map(|it| self.out.binary_int(Code::Plus, address, lowest.wrapping_add(it * size)))
             .collect();
-        let known = self.out[access.insn].access();
-        let align = known.facts.align().min(access.size as u32);
-        (addresses, rucc_rtl::Access { facts: (known.facts - Facts::INVARIANT).with_align(align), ..known })
+        let align = self.out[access.insn].facts.align().min(access_mode(&self.out, access.insn).size());
+        (addresses, rucc_rtl::Access { alias_set: access.alias_set, ..rucc_rtl::Access::aligned(align) })
     }
 }

@@ -18,7 +18,7 @@ pub struct Fit {
 }
 
 impl Fit {
-    pub const NEITHER: Self = Self { signed: false, unsigned: false };
+    const NEITHER: Self = Self { signed: false, unsigned: false };
     pub const SIGNED: Self = Self { signed: true, unsigned: false };
     const UNSIGNED: Self = Self { signed: false, unsigned: true };
 }
@@ -109,7 +109,7 @@ impl Translator<'_, '_> {
     }
 
     /// Below 4 bytes, packing saturates, so the numbers are first made to fit.
-    pub fn narrow(&mut self, mut node: Node, size: u32, mut fit: Fit) -> Option<Node> {
+    fn narrow(&mut self, mut node: Node, size: u32, mut fit: Fit) -> Option<Node> {
         while self.recipe.lane(node).size() > size {
             let lane = self.recipe.lane(node);
             let half = int(lane.size() / 2);

@@ -55,15 +55,15 @@ impl<'a, 's> Translator<'a, 's> {
         let mut modes = accessed.chain(reductions.iter().map(|reduction| self.function.mode(reduction.phi)));
         self.narrowest = modes.try_fold(Mode::DI.size(), |size, mode| is_lane(mode).then(|| size.min(mode.size())))?;
         for (index, access) in accesses.list.iter().enumerate() {
-            match access.stored {
-                Some(value) => {
-                    let node = self.whole(value)?;
-                    self.recipe.add(Step::Store(index), self.recipe.lane(node), &[node])?;
-                }
-                None => {
-                    let node = self.load(index, access);
-                    self.nodes.insert((access.insn, self.function.mode(access.insn)), Some(node?));
-                }
+            let is_reversed = access.step < 0 && !accesses.descends;
+            if access.is_store() {
+                let node = self.interleaved(&access.stored)?;
+                let node = self.reversed_if(is_reversed, node)?;
+                self.recipe.add(Step::Store(index), self.recipe.lane(node), &[node])?;
+            } else {
+                let node = self.load(index, access)?;
+                let node = self.reversed_if(is_reversed, node)?;
+                self.nodes.insert((access.insn, self.function.mode(access.insn)), Some(node));
             }
         }
         for (index, reduction) in reductions.iter().enumerate() {
@@ -78,13 +78,26 @@ impl<'a, 's> Translator<'a, 's> {
     }
 
     fn load(&mut self, index: usize, access: &Access) -> Option<Node> {
-        let mode = self.function.mode(access.insn);
-        if access.step <= access.size {
-            return self.recipe.add(Step::Load(index), mode, &[]);
+        let lane = self.function.mode(access.insn);
+        let group = self.recipe.add(Step::Load { access: index, width: access.size as u32 }, lane, &[])?;
+        (0..(access.size as u32 / lane.size()).ilog2()).try_fold(group, |node, bit| {
+            self.recipe.add(Step::Alternate { is_odd: access.member >> bit & 1 == 1 }, lane, &[node])
+        })
+    }
+
+    /// A power of two of values, side by side.
+    fn interleaved(&mut self, values: &[Value]) -> Option<Node> {
+        if let [value] = *values {
+            return self.whole(value);
         }
-        let with_gaps = self.recipe.add(Step::Load(index), int(access.step as u32), &[])?;
-        let elements = self.narrow(with_gaps, mode.size(), Fit::NEITHER)?;
-        self.recipe.reinterpret(elements, mode)
+        let [even, odd] = [0, 1].map(|first| values.iter().copied().skip(first).step_by(2).collect::<Vec<_>>());
+        let (even, odd) = (self.interleaved(&even)?, self.interleaved(&odd)?);
+        let operands = [even, self.recipe.reinterpret(odd, self.recipe.lane(even))?];
+        self.recipe.add(Step::Interleave, self.recipe.lane(even), &operands)
+    }
+
+    fn reversed_if(&mut self, is_reversed: bool, node: Node) -> Option<Node> {
+        if is_reversed { self.recipe.add(Step::Reverse, self.recipe.lane(node), &[node]) } else { Some(node) }
     }
 
     pub fn arg(&self, insn: Value, index: usize) -> Value {

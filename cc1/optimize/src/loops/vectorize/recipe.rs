@@ -24,8 +24,18 @@ pub enum Step {
     Invariant(Value),
     Counter(Evolution),
     /// These two index the accesses.
-    Load(usize),
+    Load {
+        access: usize,
+        width: u32,
+    },
     Store(usize),
+    /// Gives a vector of the even or the odd lanes for every two.
+    Alternate {
+        is_odd: bool,
+    },
+    /// Takes lanes from its two operands in turn.
+    Interleave,
+    Reverse,
     /// Gives a vector for each vector of its operands.
     Each(Code),
     /// Likewise, by a scalar count.
@@ -83,13 +93,22 @@ impl Recipe {
         (self.vector_cost)(code, self.vector(lane)?, Mode::QI, self.isa)
     }
 
+    /// Small lanes, and the halves of a long vector, each take further steps.
+    fn permutation_cost(&self, lane: Mode) -> u32 {
+        self.vector_size / 16 + if lane.size() < 4 { 2 } else { 0 }
+    }
+
     /// `None` if the target cannot do it on whole vectors.
     pub fn add(&mut self, step: Step, lane: Mode, operands: &[Node]) -> Option<Node> {
         let (from, width) =
             operands.first().map_or((lane, lane.size()), |&first| (self.lane(first), self.nodes[first].width));
         let (cost, width) = match step {
             Step::Invariant(_) | Step::Each(Code::Subreg) => (0, width),
-            Step::Counter(_) | Step::Load(_) | Step::Store(_) => (1, width),
+            Step::Counter(_) | Step::Store(_) => (1, width),
+            Step::Load { width, .. } => (1, width),
+            Step::Alternate { .. } => (self.permutation_cost(lane), width / 2),
+            Step::Interleave => (self.vector_size / 16, width * 2),
+            Step::Reverse => (self.permutation_cost(lane), width),
             Step::Each(code) | Step::Accumulate { code, .. } => (self.cost_of(code, lane, from)?, width),
             Step::Shift(code, _) => (self.shift_cost(code, lane)?, width),
             Step::Spread([low, high]) => {
