@@ -5,7 +5,7 @@ use crate::passes::{Action, PIPELINE, When};
 use crate::threads;
 use crate::timers::Timers;
 use rucc_emit::UnitWriter;
-use rucc_optimize::unit::{Inliner, bottom_up_order};
+use rucc_optimize::unit::Inliner;
 use rucc_options::{Flag, OptLevel};
 use rucc_rtl::{Form, Function, FunctionFlags, Globals, Module};
 use rucc_tokens::{Message, Places, Severity};
@@ -48,8 +48,8 @@ impl Runner<'_> {
     /// `passes` starts with the inliner's row.
     fn bottom_up(&self, passes: Range<usize>, module: &mut Module) {
         let name = PIPELINE[passes.start].name;
-        let (mut inliner, order) = self.timers.stage(name, None, || (Inliner::new(module), bottom_up_order(module)));
-        for index in order {
+        let mut inliner = self.timers.stage(name, None, || Inliner::new(module));
+for index in self.timers.stage(name, None, || inliner.order(module)) {
             let symbol = module.globals.symbols[module.functions[index].symbol].name.clone();
             for round in 0.. {
                 self.early_passes(passes.clone(), &mut module.functions[index], &module.globals, round > 0);

@@ -5,12 +5,12 @@ use crate::alias::is_dereferenceable;
 use crate::cleanup;
 use crate::conditions::Merger;
 use crate::edit::{
-    Values, access_size, branch_condition, comparison, edge_args, edges_agree, jump_target, live_phis, only_pred,
+    Values, access_mode, access_size, branch_condition, comparison, edge_args, edges_agree, jump_target, live_phis, only_pred,
 };
 use crate::knowledge::is_tracked;
 use rucc_modes::Mode;
 use rucc_options::Flag;
-use rucc_rtl::{Block, Builder, Code, Function, Globals, Properties, Successor, Value};
+use rucc_rtl::{Access, Block, Builder, Code, Function, Globals, Properties, Successor, Value};
 
 /// The most that the arms and the selects may cost together, in instructions.
 const UNPREDICTABLE_COST: u32 = 7;
@@ -78,22 +78,54 @@ fn select(function: &mut Function, globals: &Globals, head: Block) -> bool {
     let [if_true, if_false] = arms.map(|arm| edge_args(function, arm.exit).collect::<Values>());
     let selects =
         if_true.iter().zip(&if_false).map(|(&first, &second)| select_cost(function, condition, first, second));
-    let work = arms.iter().filter_map(|arm| arm.block).map(|block| speculation_cost(function, globals, block));
+    let accesses = paired_accesses(function, arms);
+let speculated = |block: Block| &function[block].insns[..function[block].insns.len() - usize::from(accesses.is_some())];
+let work = arms.iter().filter_map(|arm| arm.block).map(|block| speculation_cost(function, globals, speculated(block)));
+let work = work.chain([Some(accesses.is_some().into())]);
     let is_predictable = function[head].succs.iter().any(|edge| edge.probability.is_some_and(|it| it > PREDICTABLE));
     let limit = if is_predictable { PREDICTABLE_COST } else { UNPREDICTABLE_COST };
     if work.chain(selects).sum::<Option<u32>>().is_none_or(|cost| cost > limit) {
         return false;
     }
     arms.iter().filter_map(|arm| arm.block).for_each(|block| hoist(function, block, head));
+if let Some(accesses) = accesses { merge_accesses(function, condition, accesses); }
     let (exit, loc) = (arms[0].exit, function.loc_of(function[head].terminator));
     let phis: Values = live_phis(function, exit.block).collect();
-    for ((phi, first), second) in phis.into_iter().zip(if_true).zip(if_false).filter(|((_, a), b)| a != b) {
-        let selected = Builder::new(function, head, loc).select(condition, first, second);
+    for ((phi, first), second) in phis.into_iter().zip(if_true).zip(if_false) {
+let (first, second) = (function.resolve(first), function.resolve(second));
+let selected = if first == second { first } else { Builder::new(function, head, loc).select(condition, first, second) };
         function.args_mut(phi)[exit.index as usize] = selected;
     }
     function.keep_only_successor(head, 0);
     arms[1].block.into_iter().for_each(|block| function.remove_block(block));
     true
+}
+
+/// The two loads, or the two stores to one place, that end the arms.
+fn paired_accesses(function: &Function, arms: [Arm; 2]) -> Option<[Value; 2]> {
+    let last = |arm: Arm| function[arm.block?].insns.last().copied().filter(|&insn| function[insn].facts.is_plain());
+    let (first, second) = (last(arms[0])?, last(arms[1])?);
+    let is_pair = match (function.code(first), function.code(second)) {
+        (Code::Mem, Code::Mem) => true,
+        (Code::Store, Code::Store) => function.arg(first, 0) == function.arg(second, 0),
+        _ => false,
+    };
+    let mode = is_pair.then(|| access_mode(function, first))?;
+    (is_tracked(mode) && mode == access_mode(function, second)).then_some([first, second])
+}
+
+/// Makes one access, at the end of their block, of two that differ in their last operand.
+fn merge_accesses(function: &mut Function, condition: Value, [first, second]: [Value; 2]) {
+    let (mut insn, other, last) = (function[first], function[second], function.raw_args(first).len() - 1);
+    if insn.access() != other.access() {
+        insn = insn.with_access(Access::aligned(insn.facts.align().min(other.facts.align())));
+    }
+    let (block, loc) = (function.block_of(first), function.loc_of(first));
+    let mut out = Builder::new(function, block, loc);
+    let selected = out.select(condition, out.arg(first, last), out.arg(second, last));
+    let merged = out.emit(insn);
+    function.args_mut(merged)[last] = selected;
+    [first, second].into_iter().for_each(|access| function.replace(access, merged));
 }
 
 fn select_cost(function: &Function, condition: Value, first: Value, second: Value) -> Option<u32> {
@@ -113,9 +145,9 @@ fn select_cost(function: &Function, condition: Value, first: Value, second: Valu
     (matches!(mode, Mode::SF | Mode::DF) && function.mode(left) == mode).then_some(if is_extremum { 1 } else { 5 })
 }
 
-/// `None` if some instruction of the block may not run where the program would not have run it.
-fn speculation_cost(function: &Function, globals: &Globals, block: Block) -> Option<u32> {
-    let cost = |&insn: &Value| {
+/// `None` if some instruction may not run where the program would not have run it.
+fn speculation_cost(function: &Function, globals: &Globals, insns: &[Value]) -> Option<u32> {
+let cost = |&insn: &Value| {
         let (code, mode) = (function.code(insn), function.mode(insn));
         let is_scalar = |value| is_tracked(function.mode(value));
         match code {
@@ -136,7 +168,7 @@ fn speculation_cost(function: &Function, globals: &Globals, block: Block) -> Opt
             _ => Some(1),
         }
     };
-    function[block].insns.iter().map(cost).sum()
+    insns.iter().map(cost).sum()
 }
 
 fn hoist(function: &mut Function, from: Block, to: Block) {
@@ -184,7 +216,7 @@ fn joint_test(
     };
     let (first, second) = (taking(head, 1 - inner_index)?, taking(inner, shared_index)?);
     let is_shared = edges_agree(function, function[head].succs[1 - inner_index], function[inner].succs[shared_index]);
-    if !is_shared || speculation_cost(function, globals, inner)? > JOINING_COST + 1 {
+    if !is_shared || speculation_cost(function, globals, &function[inner].insns)? > JOINING_COST + 1 {
         return None;
     }
     Some((inner, Merger::new(function, Code::Ior, first, second)?))

@@ -4,6 +4,7 @@
 //! rule builds goes through the same steps, and lands at the end of the current block.
 
 mod comparisons;
+mod demanded;
 pub mod integers;
 mod library;
 mod memory;
@@ -355,7 +356,7 @@ impl<'a> Simplifier<'a> {
         self.stage >= Stage::Final
     }
 
-    fn has(&self, flag: Flag) -> bool {
+    pub fn has(&self, flag: Flag) -> bool {
         self.options.has(flag)
     }
 

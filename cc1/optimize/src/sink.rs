@@ -1,14 +1,16 @@
 //! Moves each computation down to where it is needed, if that runs less often. It never enters a loop.
 
 use crate::alias::Aliases;
-use crate::cost::estimate_frequencies;
-use crate::edit::only_pred;
+use crate::cost::{self, estimate_frequencies};
+use crate::edit::{branch_condition, constant_operand, only_pred};
 use cranelift_entity::SecondaryMap;
 use cranelift_entity::packed_option::PackedOption;
 use rucc_rtl::{Block, Code, Dominators, Function, Globals, Loops, Properties, Value};
 
 /// The new place must run at most this often, compared with the old.
 const WORTHWHILE: f32 = 0.8;
+/// The same for an edge, which may need a jump of its own.
+const RARE_EDGE: f32 = 0.3;
 /// How many dominators are considered, and how many instructions a load may pass.
 const MAX_CLIMB: usize = 32;
 const MAX_PASSED: usize = 48;
@@ -17,9 +19,13 @@ pub fn run(function: &mut Function, globals: &Globals) {
     if function.blocks.values().all(|block| block.succs.len() < 2) {
         return;
     }
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
-    estimate_frequencies(function, globals, &loops);
+    let mut dominators = Dominators::new(function);
+let mut loops = Loops::new(function, &dominators);
+estimate_frequencies(function, globals, &loops);
+if !function.options.for_size && make_room_on_edges(function, &dominators) {
+dominators = Dominators::new(function);
+loops = Loops::new(function, &dominators);
+}
     let aliases = Aliases::new(function, globals, &dominators.order);
     let mut sinker = Sinker { dominators: &dominators, loops, aliases, needed_in: SecondaryMap::new() };
     for &block in &dominators.order {
@@ -44,6 +50,42 @@ pub fn run(function: &mut Function, globals: &Globals) {
         insns.splice(0..0, arrivals[block].drain(..).rev());
         function[block].insns = insns;
     }
+}
+
+/// Splits the rare edges that alone need some value, and gives them their own copies of the offset addresses that
+/// otherwise only accesses use. Returns whether the CFG changed.
+fn make_room_on_edges(function: &mut Function, dominators: &Dominators) -> bool {
+    let mut value_uses = SecondaryMap::<Value, u32>::new();
+    for insn in dominators.order.iter().flat_map(|&block| function[block].all_insns()) {
+        let is_folded = matches!(function.code(insn), Code::Mem | Code::Store) && is_offset(function, function.arg(insn, 0));
+        function.args(insn).skip(is_folded.into()).for_each(|arg| value_uses[arg] += 1);
+    }
+    let block_count = function.blocks.len();
+    for &join in &dominators.order {
+        for index in 0..function[join].preds.len() {
+            let edge = function[join].preds[index];
+            if branch_condition(function, edge.block).is_none() || dominators.dominates(join, edge.block) {
+                continue;
+            }
+            let frequency = function.edge_frequency(edge.block, edge.index as usize);
+            let mut middle = None;
+            for phi in function[join].phis.clone() {
+                let value = function.arg(phi, index);
+                let is_movable = function.code(value).is(Properties::PURE) && cost::insn_size(function, value) > 0 || is_offset(function, value);
+                if is_movable && value_uses[value] == 1 && frequency < function[function.block_of(value)].frequency * RARE_EDGE {
+                    let middle = *middle.get_or_insert_with(|| function.split_edge(edge.block, edge.index as usize));
+                    if is_offset(function, value) {
+                        function.args_mut(phi)[index] = function.push(middle, function[value], function.loc_of(value));
+                    }
+                }
+            }
+        }
+    }
+    function.blocks.len() > block_count
+}
+
+fn is_offset(function: &Function, value: Value) -> bool {
+    constant_operand(function, value, Code::Plus).is_some()
 }
 
 struct Sinker<'a> {

@@ -4,13 +4,15 @@ mod arguments;
 mod behavior;
 mod inline;
 mod library_calls;
+mod noreturn;
 mod references;
 mod splice;
 
 pub use arguments::propagate_arguments;
 pub use inline::Inliner;
 pub use library_calls::simplify_library_calls;
-pub use references::{bottom_up_order, remove_unreferenced};
+pub use noreturn::infer_noreturn;
+pub use references::remove_unreferenced;
 
 use rucc_rtl::{Binding, Datum, DatumValue, Definition, Globals, Symbol, SymbolData, SymbolFlags, SymbolKind};
 

@@ -24,3 +24,13 @@ static const int table[] = {3, 5, 7};
 // asm: $7
 // not-asm: table
 int from_a_table(void) { return table[2]; }
+
+// not-asm: gone
+// not-asm: cmp
+void assumes(int n) { if (n > 3) __builtin_unreachable(); if (n > 10) gone(); }
+
+// not-asm: gone
+void same_length(const char *s) { if (__builtin_strlen(s) != __builtin_strlen(s)) gone(); }
+
+// asm: kept
+void changed_length(char *s) { unsigned long n = __builtin_strlen(s); s[1] = 0; if (__builtin_strlen(s) != n) kept(); }

@@ -15,3 +15,10 @@ void calls_large(int x) { large(x); large(x * 7); }
 
 // not-asm: barred
 void drops_a_pure_call(int x) { barred(x); }
+
+static void fails(int depth);
+__attribute__((noinline)) static void reports(int depth) { work(depth); fails(depth - 1); }
+__attribute__((noinline)) static void fails(int depth) { if (depth) reports(depth); __builtin_abort(); }
+
+// not-asm: work
+void knows_what_never_returns(int x) { reports(x); work(1); }

@@ -23,3 +23,14 @@ int predictable(int a, int b, int c) { if (__builtin_expect(a == 7, 0)) b = (b +
 
 // not-asm: j
 int is_digit(int c) { if (c >= '0' && c <= '9') return 5; return 12; }
+
+// not-asm: j
+void stores_either(int *p, int c, int a, int b) { if (c) *p = a; else *p = b; }
+
+// not-asm: cmov
+void stores_or_not(int *p, int c, int a) { if (c) *p = a; }
+
+struct node { struct node *left, *right; int key; };
+
+// not-asm: j
+struct node *descends(struct node *n, int key) { return key < n->key ? n->left : n->right; }

@@ -41,8 +41,9 @@ pub fn exact_log2(mode: Mode, number: i64) -> Option<i64> {
     unsigned(mode, number).is_power_of_two().then(|| number.trailing_zeros().into())
 }
 
-pub fn bits_up_to_highest(mode: Mode, number: i64) -> u64 {
-    u64::MAX.unbounded_shr(unsigned(mode, number).leading_zeros())
+/// Whether a mask is still an immediate after a shift.
+pub fn is_cheap_field(mask: i64, count: i64) -> bool {
+    (0..1 << 31 >> count.min(31)).contains(&mask)
 }
 
 /// Whether one instruction can apply the mask.

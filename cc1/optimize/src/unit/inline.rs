@@ -1,6 +1,6 @@
 //! Decides which calls to inline. Functions are visited bottom-up, so a callee is judged as it is once simplified.
 
-use super::references::{bodies, for_each_data_reference, for_each_reference, is_root};
+use super::references::{bodies, bottom_up_order, callees_first, for_each_data_reference, for_each_reference, is_root};
 use super::splice::{signatures_agree, splice};
 use super::{behavior, invent};
 use crate::edit::is_floating;
@@ -18,6 +18,8 @@ use rucc_tokens::{Message, Severity};
 const TINY_GROWTH: i32 = 6;
 const SMALL_GROWTH: i32 = 18;
 const DECLARED_GROWTH: i32 = 100;
+/// A function with more values than this before it is simplified will hardly be small after.
+const SMALL_UNSIMPLIFIED: usize = 150;
 /// A function may grow to this size, or to twice that of the largest body in it.
 const LARGE_FUNCTION: u32 = 2700;
 /// A frame may grow to this size, or to `FRAME_GROWTH` times what it was.
@@ -144,6 +146,16 @@ impl Inliner {
         }
     }
 
+    /// The order to visit functions in. A cycle is broken at a call that is unlikely to be inlined.
+    pub fn order(&self, module: &Module) -> Vec<usize> {
+        let is_likely = |function: &Function| {
+            function.flags.intersects(FunctionFlags::DECLARED_INLINE | FunctionFlags::ALWAYS_INLINE)
+                || function.value_count() <= SMALL_UNSIMPLIFIED
+                || self.references[function.symbol] == 1
+        };
+        callees_first(module, bottom_up_order(module), |callee, is_called| is_called && is_likely(callee))
+    }
+
     /// Returns whether it inlined anything, in which case the function should be simplified and offered again.
     pub fn inline_calls(&mut self, module: &mut Module, index: usize) -> bool {
         let earlier = self.host.take().filter(|host| host.index == index);
@@ -185,9 +197,7 @@ impl Inliner {
     pub fn finish(&mut self, module: &mut Module, index: usize) {
         let function = &module.functions[index];
         self.summaries[index] = Some(Summary::new(function));
-        let is_final = module.globals.symbols[function.symbol].flags.contains(SymbolFlags::FINAL);
-        let hides_behavior = FunctionFlags::OPAQUE | FunctionFlags::NAKED | FunctionFlags::RESUMES;
-        if is_final && function.options.has(Flag::IpaPureConst) && !function.flags.intersects(hides_behavior) {
+        if behavior::may_infer(function, &module.globals) {
             let inferred = behavior::infer(function, &module.globals);
             module.globals.symbols[function.symbol].behavior |= inferred;
         }

@@ -57,18 +57,23 @@ pub fn bodies(module: &Module) -> SecondaryMap<Symbol, Option<usize>> {
 
 /// Indices into `module.functions`, each after the functions that it refers to, cycles aside.
 pub fn bottom_up_order(module: &Module) -> Vec<usize> {
+    callees_first(module, (0..module.functions.len()).collect(), |_, _| true)
+}
+
+/// Brings forward in `initial` the functions that an earlier one refers to, where that reference `matters`.
+pub fn callees_first(module: &Module, initial: Vec<usize>, matters: impl Fn(&Function, bool) -> bool) -> Vec<usize> {
     let bodies = bodies(module);
     let mut is_seen = vec![false; module.functions.len()];
     let mut order = Vec::with_capacity(is_seen.len());
     // An entry that is marked has had its callees pushed.
-    let mut stack: Vec<(usize, bool)> = (0..is_seen.len()).rev().map(|index| (index, false)).collect();
+    let mut stack: Vec<(usize, bool)> = initial.into_iter().rev().map(|index| (index, false)).collect();
     while let Some((index, is_expanded)) = stack.pop() {
         if is_expanded {
             order.push(index);
         } else if !std::mem::replace(&mut is_seen[index], true) {
             stack.push((index, true));
-            for_each_reference(&module.functions[index], |symbol, _| {
-                stack.extend(bodies[symbol].filter(|&callee| !is_seen[callee]).map(|callee| (callee, false)));
+            for_each_reference(&module.functions[index], |symbol, is_called| { let is_due = |&callee: &usize| !is_seen[callee] && matters(&module.functions[callee], is_called);
+stack.extend(bodies[symbol].filter(is_due).map(|callee| (callee, false)));
             });
         }
     }
