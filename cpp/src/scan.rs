@@ -166,6 +166,9 @@ fn number(text: &[u8], start: usize, dialect: &Dialect) -> (Lexeme, usize) {
     loop {
         end = word_end(text, end);
         end += match (text[end - 1], text[end]) {
+            (_, b'+' | b'-') if end > start + 2 && text[end - 2] == b'\'' => {
+                return (Lexeme::Spelled(TokenKind::Number), end);
+            }
             (_, b'.') | (b'e' | b'E', b'+' | b'-') => 1,
             (b'p' | b'P', b'+' | b'-') if dialect.binary_exponents => 1,
             (_, b'\'') if dialect.c23 && is_word_byte(text[end + 1]) => 1,

@@ -3,7 +3,7 @@
 use crate::nested::is_nested;
 use crate::symbols::Context;
 use rucc_rtl::{Datum, DatumValue};
-use rucc_tree::constant::{AddressBase, Constant, evaluate};
+use rucc_tree::constant::{AddressBase, Constant, evaluate_initializer};
 use rucc_tree::{BitField, DeclKind, Expr, ExprKind, Initializer, PieceValue, TypeKind};
 use std::collections::BTreeMap;
 
@@ -133,7 +133,7 @@ impl Context<'_> {
             let offset = base + piece.offset;
             match piece.value {
                 PieceValue::Expr(expr) => self.paint_value(image, offset, expr, piece.is_byte_swapped)?,
-                PieceValue::BitField(expr, field) => match evaluate(unit, expr)? {
+                PieceValue::BitField(expr, field) => match evaluate_initializer(unit, expr)? {
                     Constant::Integer(value) => {
                         image.write_bits(offset, field, &value.to_le_bytes(), piece.is_byte_swapped)
                     }
@@ -160,7 +160,7 @@ impl Context<'_> {
             }
             image.write_bytes(offset, bytes);
         };
-        match evaluate(unit, expr) {
+        match evaluate_initializer(unit, expr) {
             Some(Constant::Integer(value)) => write_scalars(value.to_le_bytes().get_mut(..size as usize)?),
             Some(Constant::Float(bits)) => write_scalars(&mut bits.to_le_bytes()[..size as usize]),
             Some(Constant::Bytes(mut bytes)) => write_scalars(&mut bytes),

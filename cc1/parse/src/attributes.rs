@@ -1,10 +1,12 @@
 //! The syntax of attributes, in both spellings.
 
+mod history;
 mod of_declarations;
 mod of_types;
 
 use crate::prelude::*;
 use cranelift_entity::EntityList;
+pub(crate) use history::{Bearer, History};
 pub(crate) use rucc_builtins::Attribute;
 use rucc_builtins::bare_attribute_name;
 
@@ -17,7 +19,7 @@ pub(crate) struct Attributed {
     pub name: Name,
     pub loc: Loc,
     /// The first argument, where that is a word rather than an expression.
-    word: Option<Name>,
+    pub word: Option<Name>,
     arguments: EntityList<Expr>,
 }
 
@@ -50,7 +52,7 @@ impl Parser<'_> {
         if self.at(TokenKind::Identifier) {
             let token = self.advance();
             let attribute = Attribute::named(self.reader.names.bytes(token.name));
-            list.extend(self.attribute_arguments(token, attribute, false)?);
+            self.add_attribute(list, token, attribute, false)?;
         }
         Ok(())
     }
@@ -83,8 +85,7 @@ impl Parser<'_> {
         if attribute.is_some() && self.at(TokenKind::LeftParen) && self.peek(1).kind == TokenKind::RightParen {
             error!(self, self.token.loc, "parentheses must be omitted if attribute argument list is empty");
         }
-        list.extend(self.attribute_arguments(token, attribute, !is_scoped)?);
-        Ok(())
+        self.add_attribute(list, token, attribute, !is_scoped)
     }
 
     /// Standard attributes that belong to a type. Only gcc's own mean anything there.
@@ -99,12 +100,13 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn attribute_arguments(
+    fn add_attribute(
         &mut self,
+        list: &mut AttributeList,
         token: Token,
         attribute: Option<Attribute>,
         is_standard: bool,
-    ) -> Syntax<Option<Attributed>> {
+    ) -> Syntax<()> {
         let Token { name, loc, .. } = token;
         let Some(attribute) = attribute.filter(|&attribute| attribute != Attribute::Unsupported) else {
             match attribute {
@@ -116,20 +118,35 @@ impl Parser<'_> {
             if self.eat(TokenKind::LeftParen) {
                 self.skip_balanced_tokens()?;
             }
-            return Ok(None);
+            return Ok(());
         };
+        let item = self.with_arguments(token, attribute, is_standard)?;
+        let count = usize::from(item.word.is_some()) + self.arguments_of(&item).len();
+        let is_reasoned = is_standard && attribute == Attribute::WarnUnusedResult && count == 1;
+        if !attribute.arity().contains(&count) && !is_reasoned {
+            error!(self, loc, "wrong number of arguments specified for '{}' attribute", self.attribute_text(name));
+        } else if attribute == Attribute::Copy {
+            list.extend(self.copied_attributes(&item));
+        } else {
+            list.push(item);
+        }
+        Ok(())
+    }
+
+    /// Reads any arguments after the attribute's name.
+    pub(crate) fn with_arguments(
+        &mut self,
+        token: Token,
+        attribute: Attribute,
+        is_standard: bool,
+    ) -> Syntax<Attributed> {
+        let Token { name, loc, .. } = token;
         let mut item = Attributed { attribute, is_standard, name, loc, word: None, arguments: EntityList::new() };
         if self.eat(TokenKind::LeftParen) && !self.eat(TokenKind::RightParen) {
             self.comma_separated(|parser| parser.attribute_argument(&mut item))?;
             self.expect(TokenKind::RightParen)?;
         }
-        let count = usize::from(item.word.is_some()) + self.arguments_of(&item).len();
-        let is_reasoned = is_standard && attribute == Attribute::WarnUnusedResult && count == 1;
-        if !attribute.arity().contains(&count) && !is_reasoned {
-            error!(self, loc, "wrong number of arguments specified for '{}' attribute", self.attribute_text(name));
-            return Ok(None);
-        }
-        Ok(Some(item))
+        Ok(item)
     }
 
     fn attribute_argument(&mut self, item: &mut Attributed) -> Syntax<()> {
@@ -161,7 +178,7 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn attribute_name(&self, name: Name) -> &[u8] {
+    pub(crate) fn attribute_name(&self, name: Name) -> &[u8] {
         bare_attribute_name(self.reader.names.bytes(name))
     }
 
@@ -181,11 +198,11 @@ impl Parser<'_> {
         );
     }
 
-    fn arguments_of(&self, item: &Attributed) -> &[Expr] {
+    pub(crate) fn arguments_of(&self, item: &Attributed) -> &[Expr] {
         item.arguments.as_slice(&self.unit.expr_lists)
     }
 
-    fn integer_argument(&mut self, item: &Attributed, index: usize) -> Option<i128> {
+    pub(crate) fn integer_argument(&mut self, item: &Attributed, index: usize) -> Option<i128> {
         let argument = *self.arguments_of(item).get(index)?;
         let argument = self.rvalue(argument);
         self.folded_integer(argument)

@@ -3,6 +3,7 @@
 mod atomics;
 mod calls;
 mod floats;
+mod folding;
 mod prototypes;
 mod syntax;
 mod vectors;
@@ -154,12 +155,7 @@ impl Parser<'_> {
 
     /// The type that a call gives to a function without a declaration.
     pub(crate) fn implicit_type(&mut self, name: Name, loc: Loc) -> Type {
-        let plain = self.unit.types.function(PrototypeData {
-            result: Type::INT,
-            params: None,
-            is_variadic: false,
-            is_ms_abi: false,
-        });
+        let plain = self.unit.types.function(PrototypeData::unspecified(Type::INT));
         match self.builtin_named(name).and_then(|function| self.builtin_type(function)) {
             Some(ty) if !self.types().compatible(ty, plain) => {
                 warning!(
@@ -257,18 +253,5 @@ impl Parser<'_> {
             }
         };
         is_suited.then_some(name?).map(|name| self.builtin_call(function, name, arguments, loc))
-    }
-
-    /// The value of a call that gcc folds even in constant expressions.
-    pub(crate) fn folded_library_call(&mut self, decl: Decl, arguments: &[Expr], ty: Type, loc: Loc) -> Option<Expr> {
-        let Builtin::Library(function) = self.unit.decls[decl].builtin? else { return None };
-        let text =
-            |argument: Expr| self.unit.strings[self.string_literal_of(argument)?].split(|&byte| byte == 0).next();
-        let value = match (function, arguments) {
-            (Library::Strlen, &[string]) => text(string)?.len() as i128,
-            (Library::Strcmp, &[left, right]) => text(left)?.cmp(text(right)?) as i128,
-            _ => return None,
-        };
-        Some(self.integer(value, ty, loc))
     }
 }

@@ -79,6 +79,10 @@ impl Parser<'_> {
         }
     }
 
+    pub(crate) fn has_pending_pragma(&self) -> bool {
+        !self.cursor.asides.is_empty()
+    }
+
     /// Acts on the pragmas before the current token.
     #[inline]
     pub(crate) fn catch_up(&mut self) {

@@ -75,7 +75,8 @@ impl Parser<'_> {
             return Ok(());
         }
         if specifiers.tag == TagUse::Definition && self.keyword().is_some_and(Keyword::starts_specifiers) {
-            return self.expected("';', identifier or '('");
+            _ = self.expected::<()>("';', identifier or '('");
+            return Ok(());
         }
         self.init_declarators(specifiers)
     }
@@ -93,7 +94,9 @@ impl Parser<'_> {
                 if is_first && declarator.is_function() && (self.at(TokenKind::LeftBrace) || self.at_declaration()) {
                     return self.function_definition(&specifiers, declarator);
                 }
-                return self.expected("'=', ',', ';', 'asm' or '__attribute__'");
+                if !self.starts_specifiers(self.token) {
+                    return self.expected("'=', ',', ';', 'asm' or '__attribute__'");
+                }
             }
             if is_first && specifiers.is_empty {
                 violation!(self, specifiers.loc, "data definition has no type or storage class");
@@ -107,6 +110,11 @@ impl Parser<'_> {
                     error!(self, self.token.loc, "'__auto_type' or 'auto' may only be used with a single declarator")
                 }
                 TokenKind::Comma => {}
+                // The next declaration has begun, and need not be skipped.
+                _ if self.starts_specifiers(self.token) => {
+                    _ = self.expect(TokenKind::Semicolon);
+                    return Ok(());
+                }
                 _ => return self.expected("',' or ';'"),
             }
             self.advance();
@@ -163,7 +171,7 @@ impl Parser<'_> {
     }
 
     /// Adds the evaluation of array lengths to the open block.
-    fn push_effects(&mut self, effects: Option<Expr>) {
+    pub(crate) fn push_effects(&mut self, effects: Option<Expr>) {
         if let Some(effects) = effects.filter(|_| !self.functions.is_empty()) {
             self.push_statement(StmtKind::Expr(effects), self.loc_of(effects));
         }

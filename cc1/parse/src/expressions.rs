@@ -33,6 +33,10 @@ bitflags::bitflags! {
         /// The answer of `__builtin_constant_p`.
         const CONSTANT_TEST = 1 << 4;
 
+        /// The first mention of a variable that has no value yet.
+        const UNINITIALIZED = 1 << 11;
+        /// What a call has been folded or rewritten into.
+        const CALL_RESULT = 1 << 12;
         // An expression takes the rest over from its operands.
         const EFFECTS = 1 << 5;
         /// It has an operand that no integer constant expression may have.
@@ -42,9 +46,12 @@ bitflags::bitflags! {
         /// It evaluates a comma, or an operation without a defined result.
         const NOT_CONSTANT_IF_EVALUATED = 1 << 8;
         const OVERFLOWED = 1 << 9;
+        /// It has an assignment or a call that the source spells out.
+        const MODIFIES = 1 << 10;
 
         const VARIABLE = Self::NOT_INTEGER_CONSTANT.bits() | Self::NOT_CONSTANT.bits();
-        const OF_EVALUATION = Self::EFFECTS.bits() | Self::NOT_CONSTANT_IF_EVALUATED.bits() | Self::OVERFLOWED.bits();
+        const OF_EVALUATION = Self::EFFECTS.bits() | Self::MODIFIES.bits()
+            | Self::NOT_CONSTANT_IF_EVALUATED.bits() | Self::OVERFLOWED.bits();
         const INHERITED = Self::VARIABLE.bits() | Self::OF_EVALUATION.bits();
     }
 }
@@ -53,6 +60,8 @@ bitflags::bitflags! {
 pub(crate) struct Facts {
     traits: Traits,
     depth: u16,
+    /// The operator that it is written with, unless that is within parentheses; else `Eof`.
+    operator: TokenKind,
 }
 
 impl Parser<'_> {
@@ -89,6 +98,15 @@ impl Parser<'_> {
         expr
     }
 
+    pub(crate) fn written_operator(&self, expr: Expr) -> TokenKind {
+        self.facts[expr].operator
+    }
+
+    fn written_with(&mut self, expr: Expr, operator: TokenKind) -> Expr {
+        self.facts[expr].operator = operator;
+        expr
+    }
+
     /// What using the value of `operand` passes on to the whole.
     pub(crate) fn traits_of_value(&self, operand: Expr) -> Traits {
         let ExprData { kind, ty, .. } = self.unit.exprs[operand];
@@ -103,15 +121,15 @@ impl Parser<'_> {
     /// The facts that follow from the operands.
     fn facts_for(&self, kind: ExprKind, ty: Type) -> Facts {
         use ExprKind::*;
-        let mut facts = Facts { traits: Traits::empty(), depth: 0 };
+        let mut facts = Facts { traits: Traits::empty(), depth: 0, operator: TokenKind::Eof };
         let reads_operands = !matches!(kind, AddressOf(_) | Member(..) | Real(_) | Imaginary(_));
         kind.for_each_operand(&self.unit.expr_lists, |operand| {
-            let Facts { traits, depth } = self.facts[operand];
+            let Facts { traits, depth, .. } = self.facts[operand];
             facts.traits |= if reads_operands { self.traits_of_value(operand) } else { traits & Traits::INHERITED };
             facts.depth = facts.depth.max(depth + 1);
         });
         if matches!(kind, Assign(..) | Update { .. } | Call(..) | VaArg(_) | Statements(..)) {
-            facts.traits |= Traits::EFFECTS | Traits::VARIABLE;
+            facts.traits |= Traits::EFFECTS | Traits::MODIFIES | Traits::VARIABLE;
         }
         if !self.types().is_integer(ty) {
             facts.traits |= Traits::NOT_INTEGER_CONSTANT;
@@ -165,7 +183,9 @@ impl Parser<'_> {
                 is_foldable = chosen.is_none_or(|chosen| self.is_literal(chosen));
                 let mut traits =
                     self.traits_of_value(test) | chosen.map_or(Traits::empty(), |chosen| self.traits_of_value(chosen));
-                if let Some(skipped) = skipped.filter(|_| !self.has_traits(test, Traits::CONSTANT_TEST)) {
+                if self.has_traits(test, Traits::CONSTANT_TEST) && is_foldable {
+                    traits -= Traits::VARIABLE;
+                } else if let Some(skipped) = skipped.filter(|_| !self.has_traits(test, Traits::CONSTANT_TEST)) {
                     traits |= self.traits_of_value(skipped) - Traits::OF_EVALUATION;
                 }
                 facts.traits =
@@ -178,7 +198,7 @@ impl Parser<'_> {
             && self.may_fold_despite(evaluation.exceptions)
             && let Some(literal) = self.literal_kind(&evaluation.value, ty)
         {
-            if evaluation.overflowed && !self.function_options().has(Flag::Wrapv) {
+            if evaluation.overflowed {
                 self.report_overflow(data, facts.traits);
                 facts.traits |= Traits::OVERFLOWED;
             }
@@ -210,7 +230,7 @@ impl Parser<'_> {
     }
 
     /// An operation that raises a floating-point exception, or depends on the rounding mode, is left to run.
-    fn may_fold_despite(&self, exceptions: Status) -> bool {
+    pub(crate) fn may_fold_despite(&self, exceptions: Status) -> bool {
         let options = self.function_options();
         let traps = exceptions.intersects(Status::INVALID_OP | Status::DIV_BY_ZERO | Status::OVERFLOW);
         let rounds = exceptions.contains(Status::INEXACT);
@@ -275,7 +295,8 @@ impl Parser<'_> {
         let ExprData { ty, loc, .. } = self.unit.exprs[value];
         let local = self.artificial(DeclKind::Local(None), ty, loc);
         let target = self.variable(local, loc);
-        (local, self.node(ExprKind::Assign(target, value), ty, loc))
+        let assignment = self.node(ExprKind::Assign(target, value), ty, loc);
+        (local, self.without_traits(assignment, Traits::MODIFIES - self.facts[value].traits))
     }
 
     pub(crate) fn value_of(&mut self, decl: Decl, loc: Loc) -> Expr {

@@ -4,6 +4,7 @@ mod designators;
 mod values;
 
 use crate::prelude::*;
+use crate::warnings::Omissions;
 use designators::Range;
 
 /// When an object is initialized, which decides what its initializer may hold.
@@ -56,6 +57,10 @@ struct Walk {
     union_members: FxHashMap<(u64, u32), u64>,
     /// The elements given to an array of unknown length.
     open_length: u64,
+    /// How many items the lists have had, and whether one was anything but a plain zero.
+    items: u32,
+    has_nonzero_item: bool,
+    omissions: Omissions,
 }
 
 impl Parser<'_> {
@@ -74,6 +79,9 @@ impl Parser<'_> {
             end: 0,
             union_members: FxHashMap::default(),
             open_length: 0,
+            items: 0,
+            has_nonzero_item: false,
+            omissions: Omissions::default(),
         };
         let (object, loc) = (Subobject { ty, offset: 0, bits: None, is_byte_swapped: false, depth: 0 }, self.token.loc);
         self.within(
@@ -88,6 +96,9 @@ impl Parser<'_> {
             },
         )?;
         self.flush_run(&mut walk);
+        if walk.items > 1 || walk.has_nonzero_item {
+            self.warn_of_omissions(walk.omissions);
+        }
         let mut extra_size = 0;
         if let TypeKind::Array(element, ArrayLength::Unknown) = self.kind_of(ty) {
             ty = self.unit.types.array_of(element, ArrayLength::Fixed(walk.open_length));
@@ -103,7 +114,11 @@ impl Parser<'_> {
     fn braced_list(&mut self, walk: &mut Walk, object: Subobject) -> Syntax<()> {
         let (loc, inside) = (self.advance().loc, self.depth());
         if self.at(TokenKind::RightBrace) {
-            pedantic!(self, before C23, loc, "ISO C forbids empty initializer braces");
+            if self.types().is_scalar(object.ty) && !self.is_since(Standard::C23) {
+                error!(self, loc, "empty scalar initializer");
+            } else {
+                pedantic!(self, before C23, loc, "ISO C forbids empty initializer braces");
+            }
         }
         self.clear(walk, object);
         let outcome = self.list_items(walk, object).and_then(|()| self.expect(TokenKind::RightBrace));
@@ -112,7 +127,7 @@ impl Parser<'_> {
 
     fn list_items(&mut self, walk: &mut Walk, object: Subobject) -> Syntax<()> {
         let mut path = Path::from_slice(&[self.first_part(object)]);
-        let (mut ranges, mut is_first) = (SmallVec::<[Range; 1]>::new(), true);
+        let (mut ranges, mut is_first, mut is_positional) = (SmallVec::<[Range; 1]>::new(), true, true);
         while !self.at(TokenKind::RightBrace) {
             self.catch_up();
             let is_designated = self.at_designator();
@@ -125,10 +140,22 @@ impl Parser<'_> {
                 self.repeated_item(walk, &mut path, &ranges)?;
             }
             ranges.clear();
+            is_positional &= !is_designated;
             is_first = false;
             if !self.eat(TokenKind::Comma) {
                 break;
             }
+        }
+        if is_positional
+            && !is_first
+            && path.len() == 1
+            && let Some(record) = self.types().record(object.ty)
+            && let Some(field) = record
+                .fields
+                .get(path[0].index as usize)
+                .filter(|field| self.types().size(field.ty).is_some_and(|size| size > 0))
+        {
+            walk.omissions.field.get_or_insert((self.token.loc, object.ty, field.name));
         }
         Ok(())
     }
@@ -152,6 +179,8 @@ impl Parser<'_> {
             self.nested(|parser| parser.braced_list(walk, part))?;
         } else if !(self.at(TokenKind::Embedded) && self.add_embedded(walk, path)) {
             let value = self.nested(Self::assignment_expression)?;
+            walk.items = walk.items.saturating_add(1);
+            walk.has_nonzero_item |= !matches!(self.expr_kind(value), ExprKind::Integer(0));
             let whole = path[0].whole;
             if is_first && self.is_string_for(whole.ty, value) {
                 self.add_value(walk, whole, value, loc);
@@ -163,6 +192,9 @@ impl Parser<'_> {
                 if !self.elides_braces(part.ty, value) {
                     self.add_value(walk, part, value, loc);
                     break;
+                }
+                if !self.types().is_vector(part.ty) {
+                    walk.omissions.braces.get_or_insert(loc);
                 }
                 path.push(self.first_part(part));
                 if self.current_part(path).is_none() {
@@ -237,7 +269,15 @@ impl Parser<'_> {
     fn next_part(&mut self, walk: &mut Walk, path: &mut Path, loc: Loc) -> Option<Subobject> {
         while self.current_part(path).is_none() {
             if path.len() == 1 {
-                violation!(self, loc, "excess elements in initializer of {}", self.quoted(path[0].whole.ty));
+                let Level { whole, index } = path[0];
+                let follows_string = index == u64::MAX && self.types().is_array(whole.ty);
+                let is_brace_group = self.cursor.previous < loc
+                    && self.at(TokenKind::LeftBrace)
+                    && self.types().record(whole.ty).is_some();
+                let severity =
+                    if follows_string || is_brace_group { Severity::Error } else { Severity::Required(None) };
+                let loc = self.outside_system_macros(loc);
+                report!(self, severity, loc, "excess elements in initializer of {}", self.quoted(whole.ty));
                 return None;
             }
             path.pop();

@@ -6,6 +6,7 @@
 #[macro_use]
 mod report;
 
+mod advice;
 mod attributes;
 mod builtins;
 mod cursor;
@@ -16,6 +17,7 @@ mod keywords;
 mod pragmas;
 mod scopes;
 mod statements;
+mod warnings;
 
 /// What nearly every module of the parser uses.
 mod prelude {
@@ -66,6 +68,8 @@ struct Context {
     /// Within an operand that a constant condition skips.
     is_skipped: bool,
     needs_constant: bool,
+    /// Within the operand of `&`.
+    is_addressed: bool,
 }
 
 struct Parser<'a> {
@@ -101,6 +105,11 @@ struct Parser<'a> {
     items: Vec<Stmt>,
     /// What a C99 inline definition may not do, to report if the function turns out to be one.
     inline_faults: Vec<(Decl, Loc, String)>,
+    /// The uses of static functions within the open operands of `sizeof`, which a variable size makes real.
+    unevaluated_uses: Vec<Decl>,
+    /// For each variable, how many of its mentions may read it. Kept only for the warnings that ask.
+    reads: SecondaryMap<Decl, i32>,
+    history: attributes::History,
     pragmas: pragmas::Pragmas,
     builtins: builtins::Builtins,
     plain_char: Type,
@@ -140,6 +149,9 @@ impl<'a> Parser<'a> {
             functions: Vec::new(),
             items: Vec::new(),
             inline_faults: Vec::new(),
+            unevaluated_uses: Vec::new(),
+            reads: SecondaryMap::new(),
+            history: attributes::History::default(),
             pragmas: pragmas::Pragmas::new(options),
             builtins: builtins::Builtins::default(),
             plain_char,

@@ -64,6 +64,17 @@ impl Parser<'_> {
         }
     }
 
+    /// For a token from a system header's macro, such as `NULL`, the place of the user's call of the macro.
+    #[cold]
+    pub(crate) fn outside_system_macros(&mut self, loc: Loc) -> Loc {
+        let places = &mut self.reader.places;
+        if places.in_system_header(loc) && !places.expands_in_system_header(loc) {
+            places.add_spot(places.outermost_spot(places.spot(loc)))
+        } else {
+            loc
+        }
+    }
+
     /// Whether extensions are to be reported here.
     pub(crate) fn is_strict(&self) -> bool {
         self.is_pedantic && !self.context.is_extension

@@ -84,6 +84,11 @@ impl Scopes {
         &self.bindings[self.start() as usize..]
     }
 
+    /// The bindings of all the open scopes, the innermost last.
+    pub fn all(&self) -> &[Binding] {
+        &self.bindings
+    }
+
     /// Replaces the binding that the name has in the innermost scope, if there is one.
     pub fn bind(&mut self, name: Name, entity: Entity) {
         let start = self.start();
@@ -136,24 +141,6 @@ impl Parser<'_> {
         }
         self.scopes.close();
         result
-    }
-
-    fn warn_of_unused_locals(&mut self) {
-        if !self.diagnostics.is_on(Warning::UnusedVariable) {
-            return;
-        }
-        for binding in self.scopes.current().to_vec().into_iter().rev() {
-            let Entity::Decl(decl, _) = binding.entity else { continue };
-            let data = &self.unit.decls[decl];
-            let is_excused =
-                data.flags.intersects(DeclFlags::REFERENCED | DeclFlags::MAYBE_UNUSED | DeclFlags::PARAMETER);
-            if matches!(data.kind, DeclKind::Local(_) | DeclKind::Static(_))
-                && data.linkage == Linkage::None
-                && !is_excused
-            {
-                warning!(self, [UnusedVariable], data.loc, "unused variable '{}'", self.name_of(decl));
-            }
-        }
     }
 
     pub(crate) fn at_file_scope(&self) -> bool {

@@ -89,6 +89,9 @@ impl Parser<'_> {
         let mut is_labelled = false;
         loop {
             self.standard_attributes(attributes)?;
+            if self.token.after_fallthrough_comment {
+                self.allow_falling_through(true);
+            }
             match self.keyword() {
                 Some(Keyword::Case | Keyword::Default) => self.case_label()?,
                 None if self.at(TokenKind::Identifier) && self.peek(1).kind == TokenKind::Colon => {
@@ -105,11 +108,13 @@ impl Parser<'_> {
     /// A statement within another.
     fn substatement(&mut self) -> Syntax<Stmt> {
         self.catch_up();
-        self.implicit_block(|parser| {
-            let mut attributes = AttributeList::new();
-            parser.labels(&mut attributes)?;
-            parser.gnu_attributes(&mut attributes)?;
-            parser.unlabelled_statement(&attributes)
+        self.nested(|parser| {
+            parser.implicit_block(|parser| {
+                let mut attributes = AttributeList::new();
+                parser.labels(&mut attributes)?;
+                parser.gnu_attributes(&mut attributes)?;
+                parser.unlabelled_statement(&attributes)
+            })
         })
     }
 
@@ -117,9 +122,9 @@ impl Parser<'_> {
     fn implicit_block(&mut self, parse: impl FnOnce(&mut Self) -> Syntax<()>) -> Syntax<Stmt> {
         let (first, loc) = (self.items.len(), self.token.loc);
         if self.is_since(Standard::C99) {
-            self.scoped(ScopeKind::Block, |parser| parser.nested(parse))?
+            self.scoped(ScopeKind::Block, parse)?
         } else {
-            self.nested(parse)?
+            parse(self)?
         }
         Ok(match self.items[first..] {
             [only] => {
@@ -136,6 +141,8 @@ impl Parser<'_> {
                 self.ignore_attribute(item);
             } else if self.function().jumps.switches.is_empty() {
                 error!(self, item.loc, "invalid use of attribute 'fallthrough'");
+            } else {
+                self.allow_falling_through(false);
             }
         }
         let loc = self.token.loc;
@@ -174,7 +181,7 @@ impl Parser<'_> {
                 let value = self.expression()?;
                 let may_be_result =
                     self.peek(1).kind == TokenKind::RightBrace && self.peek(2).kind == TokenKind::RightParen;
-                let value = if may_be_result { self.rvalue(value) } else { self.discarded(value) };
+                let value = if may_be_result { self.any_value(value) } else { self.discarded(value) };
                 let statement = self.push_statement(StmtKind::Expr(value), loc);
                 self.function().last_expression_statement = Some(statement);
                 return Ok(());
@@ -221,8 +228,17 @@ impl Parser<'_> {
     fn if_statement(&mut self) -> Syntax<()> {
         let loc = self.advance().loc;
         let condition = self.parenthesized_condition()?;
-        let then = self.recovered_substatement();
-        let otherwise = if self.eat_keyword(Keyword::Else) { Some(self.substatement()?) } else { None };
+        let (truth, first) = (self.literal_truth(condition), self.token);
+        let then = self.skipped_if(truth == Some(false), Self::recovered_substatement);
+        let mut otherwise = None;
+        if self.eat_keyword(Keyword::Else) {
+            self.check_empty_body(self.token, "else");
+            otherwise = Some(self.skipped_if(truth == Some(true), Self::substatement)?);
+        } else {
+            self.check_empty_body(first, "if");
+            self.check_dangling_else(first, then, loc);
+            self.check_indentation("if", loc, first);
+        }
         self.push_statement(StmtKind::If(condition, then, otherwise), loc);
         Ok(())
     }
@@ -238,14 +254,20 @@ impl Parser<'_> {
 
     fn loop_statement(&mut self) -> Syntax<()> {
         let (keyword, unroll, loc) = (self.keyword(), self.pragmas.unroll.take(), self.advance().loc);
+        self.note_backward_target();
         let (mut condition, step) = match keyword {
             Some(Keyword::While) => (Some(self.parenthesized_condition()?), None),
             Some(Keyword::For) => self.parenthesized_or_skipped(Self::for_clauses)?.unwrap_or_default(),
             _ => (None, None),
         };
         self.function().jumps.loops += 1;
+        let first = self.token;
         let body = self.recovered_substatement();
+        if keyword != Some(Keyword::Do) {
+            self.check_indentation(if keyword == Some(Keyword::For) { "for" } else { "while" }, loc, first);
+        }
         self.function().jumps.loops -= 1;
+        self.note_backward_target();
         let tests_first = keyword != Some(Keyword::Do);
         if !tests_first {
             if !self.eat_keyword(Keyword::While) {
@@ -270,6 +292,7 @@ impl Parser<'_> {
         } else {
             self.advance();
         }
+        self.note_backward_target();
         let condition = self.optional_expression(TokenKind::Semicolon, Self::condition)?;
         self.expect(TokenKind::Semicolon)?;
         Ok((condition, self.optional_expression(TokenKind::RightParen, Self::discarded)?))
@@ -326,11 +349,15 @@ impl Parser<'_> {
         let Some(value) = self.optional_expression(TokenKind::Semicolon, Self::rvalue)? else {
             if !self.types().is_void(result) && !self.types().is_error(result) && self.is_since(Standard::C99) {
                 violation!(self, loc, "'return' with no value, in function returning non-void");
+            } else if !self.types().is_void(result) && !self.types().is_error(result) {
+                warning!(self, [ReturnType], loc, "'return' with no value, in function returning non-void");
             }
             return Ok(StmtKind::Return(None));
         };
         if !self.types().is_void(result) {
-            return Ok(StmtKind::Return(Some(self.convert_as_assigned(value, result, Destination::Return, value_loc))));
+            let value = self.convert_as_assigned(value, result, Destination::Return, value_loc);
+            self.check_returned_address(value, value_loc);
+            return Ok(StmtKind::Return(Some(value)));
         }
         match self.kind_of(self.type_of(value)) {
             TypeKind::Error => {}

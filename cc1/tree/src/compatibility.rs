@@ -36,7 +36,10 @@ impl Types {
         match (self.kind(left), self.kind(right)) {
             _ if self.canonical(left) == self.canonical(right) => true,
             (Pointer(left), Pointer(right)) => self.same(left, right),
-            (Array(left, length), Array(right, other_length)) => length == other_length && self.same(left, right),
+            (Array(left, length), Array(right, other_length)) => {
+                let varies = |length| matches!(length, ArrayLength::Variable(_) | ArrayLength::Unspecified);
+                (length == other_length || varies(length) && varies(other_length)) && self.same(left, right)
+            }
             (Function(left), Function(right)) => {
                 let (left, right) = (&self.prototypes[left], &self.prototypes[right]);
                 let mut params = left.params.iter().flatten().zip(right.params.iter().flatten());

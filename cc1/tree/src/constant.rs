@@ -2,6 +2,8 @@
 
 mod arithmetic;
 mod builtins;
+mod identities;
+pub mod math;
 mod memory;
 
 use crate::*;
@@ -41,14 +43,20 @@ pub struct Evaluation {
 pub enum Reading {
     /// Only `constexpr` objects, as in an integer constant expression.
     Constexpr,
-    /// Also string literals and `const` objects, as gcc does in initializers.
+    /// Also string literals and `const` objects.
     ReadOnly,
+    /// The same, and as in gcc's static initializers, two symbols are taken to be two objects.
+    Initializer,
 }
 
 /// The value of `expr`, if it has one at compile or link time and evaluating it has no effect.
-/// Succeeds on every piece of a static variable's initializer.
 pub fn evaluate(unit: &Unit, expr: Expr) -> Option<Constant> {
     Evaluator::new(unit, Reading::ReadOnly).value(expr)
+}
+
+/// Succeeds on every piece of a static variable's initializer.
+pub fn evaluate_initializer(unit: &Unit, expr: Expr) -> Option<Constant> {
+    Evaluator::new(unit, Reading::Initializer).value(expr)
 }
 
 /// Evaluates a node, which need not be in the unit yet.
@@ -189,11 +197,17 @@ impl<'a> Evaluator<'a> {
                 self.unary(op, operand, ty)?
             }
             ExprKind::Binary(op, left, right) => {
-                let (left, right) = (self.typed(left)?, self.typed(right)?);
-                self.binary(op, left, right, ty)?
+                match self.typed(left).and_then(|left| Some((left, self.typed(right)?))) {
+                    Some((left, right)) => self.binary(op, left, right, ty)?,
+                    None => self.despite_unknown_operand(node)?,
+                }
             }
-            ExprKind::AndAlso(left, right) => flag(self.is_true(left)? && self.is_true(right)?),
-            ExprKind::OrElse(left, right) => flag(self.is_true(left)? || self.is_true(right)?),
+            ExprKind::AndAlso(left, right) | ExprKind::OrElse(left, right) => match self.is_true(left) {
+                Some(truth) if truth == matches!(node.kind, ExprKind::OrElse(..)) => flag(truth),
+                Some(_) => flag(self.is_true(right)?),
+                None => self.despite_unknown_operand(node)?,
+            },
+
             ExprKind::Conditional(condition, then, otherwise) => {
                 let chosen = if self.is_true(condition)? { then } else { otherwise };
                 self.value(chosen)?

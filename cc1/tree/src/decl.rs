@@ -75,8 +75,10 @@ bitflags::bitflags! {
         const PARAMETER = 1 << 32;
         const REFERENCED = 1 << 33;
         const MAYBE_UNUSED = 1 << 34;
-        const DEPRECATED = 1 << 35;
-        const UNAVAILABLE = 1 << 36;
+        /// Deprecated or unavailable.
+        const WITHDRAWN = 1 << 35;
+        /// A parameter that is written as an array.
+        const DECLARED_AS_ARRAY = 1 << 36;
         const NO_DISCARD = 1 << 37;
         const GNU_INLINE = 1 << 38;
         /// A declaration rules out that the definition is only for inlining.
@@ -151,7 +153,7 @@ pub struct Attributes {
     pub call_error: Option<StringId>,
     pub call_warning: Option<StringId>,
     pub symbol_versions: Vec<StringId>,
-    pub deprecation_message: Option<StringId>,
+
     /// What `target` and `optimize` make of a function's options.
     pub options: Option<FunctionOptions>,
 }

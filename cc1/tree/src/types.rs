@@ -233,3 +233,10 @@ pub struct PrototypeData {
     pub is_variadic: bool,
     pub is_ms_abi: bool,
 }
+
+impl PrototypeData {
+    /// `result ()` before C23.
+    pub fn unspecified(result: Type) -> Self {
+        Self { result, params: None, is_variadic: false, is_ms_abi: false }
+    }
+}

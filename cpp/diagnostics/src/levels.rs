@@ -11,6 +11,8 @@ pub enum Pragma {
 
 pub struct Levels {
     pub settings: WarningSettings,
+    /// Whether each warning is on after the pragmas so far.
+    pub are_on: [bool; Warning::ALL.len()],
     /// For each warning, where its level changes, in order. `None` goes back to the command line's.
     changes: Vec<Vec<(Loc, Option<WarningLevel>)>>,
     /// The level that each `Set` replaced, for `Pop` to restore.
@@ -21,7 +23,8 @@ pub struct Levels {
 
 impl Levels {
     pub fn new(settings: WarningSettings) -> Self {
-        Self { settings, changes: vec![Vec::new(); Warning::ALL.len()], undo: Vec::new(), pushes: Vec::new() }
+        let are_on = std::array::from_fn(|index| settings.level(Warning::ALL[index]) != WarningLevel::Ignored);
+        Self { settings, are_on, changes: vec![Vec::new(); Warning::ALL.len()], undo: Vec::new(), pushes: Vec::new() }
     }
 
     pub fn by_command_line(&self, warning: Option<Warning>) -> WarningLevel {
@@ -42,14 +45,20 @@ impl Levels {
             Pragma::Push => self.pushes.push(self.undo.len()),
             Pragma::Pop => {
                 let kept = self.pushes.pop().unwrap_or(0);
-                for (warning, level) in self.undo.drain(kept..).rev() {
-                    self.changes[warning as usize].push((loc, level));
+                for (warning, level) in self.undo.split_off(kept).into_iter().rev() {
+                    self.change(warning, loc, level);
                 }
             }
             Pragma::Set(warning, level) => {
                 self.undo.push((warning, self.by_pragma(warning, loc)));
-                self.changes[warning as usize].push((loc, Some(level)));
+                self.change(warning, loc, Some(level));
             }
         }
+    }
+
+    fn change(&mut self, warning: Warning, loc: Loc, level: Option<WarningLevel>) {
+        self.changes[warning as usize].push((loc, level));
+        let level = level.unwrap_or_else(|| self.settings.level(warning));
+        self.are_on[warning as usize] = level != WarningLevel::Ignored;
     }
 }

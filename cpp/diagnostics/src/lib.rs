@@ -96,9 +96,9 @@ impl Diagnostics {
     }
 
     /// Whether `warning` is on after the pragmas so far, wherever it is placed.
+    #[inline]
     pub fn is_on(&self, warning: Warning) -> bool {
-        let level = self.levels.by_pragma(warning, Loc(u32::MAX));
-        level.unwrap_or_else(|| self.levels.by_command_line(Some(warning))) != WarningLevel::Ignored
+        self.levels.are_on[warning as usize]
     }
 
     /// Records `#pragma GCC diagnostic` at `loc`. Pragmas arrive in stream order; messages may come later.

@@ -1,6 +1,6 @@
 //! The attributes that describe a function, a variable or a typedef.
 
-use super::{Attribute, Attributed};
+use super::{Attribute, Attributed, Bearer};
 use crate::pragmas::visibility_named;
 use crate::prelude::*;
 use rucc_options::{FunctionOptions, TlsModel};
@@ -66,8 +66,7 @@ fn meaning(item: &Attributed) -> (Subjects, DeclFlags) {
         TlsModel => (On::STATIC, Is::empty()),
         Cleanup => (On::AUTOMATIC, Is::MAYBE_UNUSED),
         Unused => (On::all(), Is::MAYBE_UNUSED),
-        Deprecated => (On::all(), Is::DEPRECATED),
-        Unavailable => (On::all(), Is::UNAVAILABLE),
+        Deprecated | Unavailable => (On::all(), Is::WITHDRAWN),
         Fallthrough | Packed | GccStruct | MsStruct | ScalarStorageOrder | Unsupported => (On::empty(), Is::empty()),
         Aligned | Copy | Hint | MayAlias | Mode | MsAbi | SysvAbi | NonString | TransparentUnion | VectorSize => {
             (On::all(), Is::empty())
@@ -88,11 +87,19 @@ impl Parser<'_> {
             _ => Subjects::OTHER,
         };
         subject.set(Subjects::CALLABLE, self.types().is_function(self.types().pointee(data.ty).unwrap_or(data.ty)));
+        self.history.add(Bearer::Decl(decl), list);
         for item in list {
             let (subjects, flags) = meaning(item);
             if subjects.intersects(subject) {
                 self.unit.decls[decl].flags |= flags;
                 self.apply_arguments(decl, item);
+            } else if item.attribute == Attribute::ScalarStorageOrder
+                && self.types().record(self.unit.decls[decl].ty).is_some()
+            {
+                error!(
+                    self,
+                    item.loc, "'scalar_storage_order' is supported only in the definition of a struct or union"
+                );
             } else {
                 self.ignore_attribute(item);
             }
@@ -110,6 +117,14 @@ impl Parser<'_> {
                 let align = self.requested_alignment(&[*item]);
                 self.raise_alignment(decl, align?);
             }
+            Attribute::WeakRef if self.unit.decls[decl].linkage == Linkage::External => {
+                error!(self, item.loc, "'weakref' symbol '{}' must have static linkage", self.name_of(decl));
+            }
+            Attribute::Alias | Attribute::Ifunc
+                if matches!(self.unit.decls[decl].kind, DeclKind::Function(Some(_))) && !self.is_inline_only(decl) =>
+            {
+                error!(self, item.loc, "'{}' defined both normally and as an alias", self.name_of(decl));
+            }
             Attribute::Alias | Attribute::Ifunc | Attribute::WeakRef => {
                 self.rare_facts(decl).alias = Some(self.string_argument(item, 0)?);
                 self.unit.decls[decl].flags |= DeclFlags::DEFINED;
@@ -120,8 +135,12 @@ impl Parser<'_> {
             Attribute::Section => self.set_section(decl, item)?,
             Attribute::Error => self.rare_facts(decl).call_error = Some(self.string_argument(item, 0)?),
             Attribute::Warning => self.rare_facts(decl).call_warning = Some(self.string_argument(item, 0)?),
-            Attribute::Deprecated | Attribute::Unavailable => {
-                self.rare_facts(decl).deprecation_message = Some(self.string_argument(item, 0)?);
+            Attribute::Deprecated | Attribute::Unavailable => _ = self.string_argument(item, 0),
+            Attribute::ReturnsNonNull => {
+                let DeclData { ty, .. } = self.unit.decls[decl];
+                if !self.types().is_pointer(self.types().prototype(ty)?.result) {
+                    error!(self, item.loc, "'returns_nonnull' attribute on a function not returning a pointer");
+                }
             }
             Attribute::Symver => {
                 let version = self.string_argument(item, 0)?;
@@ -145,7 +164,7 @@ impl Parser<'_> {
             Attribute::Cleanup => self.rare_facts(decl).cleanup = Some(self.cleanup_call(decl, item)?),
             Attribute::Target => self.change_options(decl, item, FunctionOptions::apply_target)?,
             Attribute::Optimize => self.change_options(decl, item, FunctionOptions::apply_optimize)?,
-            Attribute::Copy => self.copy_attributes(decl, item)?,
+
             _ => {}
         }
         Some(())
@@ -197,17 +216,17 @@ impl Parser<'_> {
     }
 
     fn cleanup_call(&mut self, decl: Decl, item: &Attributed) -> Option<Expr> {
-        let function = item.word.and_then(|word| self.scopes.decl(word));
+        let (function, loc) = (item.word.and_then(|word| self.scopes.decl(word)), self.unit.decls[decl].loc);
         let Some((function, ty)) =
             function.filter(|&(function, _)| matches!(self.unit.decls[function].kind, DeclKind::Function(_)))
         else {
-            error!(self, item.loc, "cleanup argument not a function");
+            error!(self, loc, "cleanup argument not a function");
             return None;
         };
-        let callee = self.reference(function, ty, item.loc);
-        let variable = self.variable(decl, item.loc);
-        let address = self.address_of(variable, item.loc);
-        Some(self.call(callee, &mut [address], item.loc))
+        let callee = self.reference(function, ty, loc);
+        let variable = self.variable(decl, loc);
+        let address = self.address_of(variable, loc);
+        Some(self.call(callee, &mut [address], loc))
     }
 
     fn change_options(
@@ -236,50 +255,6 @@ impl Parser<'_> {
         }
         self.rare_facts(decl).options = Some(options);
         Some(())
-    }
-
-    /// Copies what does not concern linkage, visibility or inlining.
-    fn copy_attributes(&mut self, decl: Decl, item: &Attributed) -> Option<()> {
-        use DeclFlags as Is;
-        let mut source = self.arguments_of(item)[0];
-        while let ExprKind::AddressOf(inner) | ExprKind::Deref(inner) = self.expr_kind(source) {
-            source = inner;
-        }
-        let ExprKind::Name(source) = self.expr_kind(source) else { return None };
-        let copied = Is::NORETURN
-            | Is::RETURNS_TWICE
-            | Is::CONST
-            | Is::PURE
-            | Is::MALLOC
-            | Is::NOTHROW
-            | Is::LEAF
-            | Is::COLD
-            | Is::HOT;
-        let flags = self.unit.decls[source].flags
-            & (copied | Is::RETURNS_NONNULL | Is::NO_DISCARD | Is::KEEP | Is::MAYBE_UNUSED);
-        self.unit.decls[decl].flags |= flags;
-        let &Attributes { align, section, alloc_size, .. } = self.unit.decls[source].attributes.as_deref()?;
-        let facts = self.rare_facts(decl);
-        (facts.align, facts.section, facts.alloc_size) =
-            (facts.align.max(align), facts.section.or(section), facts.alloc_size.or(alloc_size));
-        Some(())
-    }
-
-    /// The value of `__builtin_has_attribute` for a declaration, or `None` if the tree does not keep the attribute.
-    pub(crate) fn decl_has_attribute(&self, decl: Decl, item: &Attributed) -> Option<bool> {
-        let data = &self.unit.decls[decl];
-        let facts = data.attributes.as_deref().cloned().unwrap_or_default();
-        Some(match item.attribute {
-            Attribute::Alias => facts.alias.is_some(),
-            Attribute::AllocSize => facts.alloc_size.is_some(),
-            Attribute::Cleanup => facts.cleanup.is_some(),
-            Attribute::Constructor => facts.constructor.is_some(),
-            Attribute::Destructor => facts.destructor.is_some(),
-            Attribute::Section => facts.section.is_some(),
-            Attribute::TlsModel => facts.tls_model.is_some(),
-            Attribute::Visibility => facts.visibility.is_some(),
-            _ => Some(meaning(item).1).filter(|flags| !flags.is_empty()).map(|flags| data.flags.contains(flags))?,
-        })
     }
 }
 

@@ -53,7 +53,8 @@ impl Parser<'_> {
             Meaning::Rewritten(rewrite) => self.rewritten(rewrite, &call),
             Meaning::Syntax => self.misuse(&call, "invalid use"),
         };
-        value.unwrap_or_else(|| self.error_node(loc))
+        let value = value.unwrap_or_else(|| self.error_node(loc));
+        self.with_traits(value, Traits::CALL_RESULT)
     }
 
     pub(super) fn misuse<T>(&mut self, call: &Call, problem: &str) -> Checked<T> {
@@ -143,8 +144,14 @@ impl Parser<'_> {
             Prefetch => {
                 operands.truncate(1);
                 for (index, most, default) in [(1, 1, 0), (2, 3, 3)] {
-                    let value =
-                        if index < arguments.len() { self.constant_argument(call, index, 0..=most)? } else { default };
+                    let mut value = default;
+                    if index < arguments.len() {
+                        value = self.constant_argument(call, index, i64::MIN.into()..=u64::MAX.into())?;
+                    }
+                    if !(0..=most).contains(&value) {
+                        warning!(self, loc, "invalid argument {} to '__builtin_prefetch'; using zero", index + 1);
+                        value = 0;
+                    }
                     operands.push(self.integer(value, Type::INT, loc));
                 }
             }
@@ -203,7 +210,8 @@ impl Parser<'_> {
                 let (effects, nothing) = (self.effects_of_all(arguments), self.zero_of(Type::VOID, loc));
                 self.after(effects, nothing)
             }
-            NextArg | ClearPadding => return self.misuse(call, "unsupported builtin"),
+            NextArg => return self.next_argument(call),
+            ClearPadding => return self.misuse(call, "unsupported builtin"),
             CpuInit => self.call_runtime("__cpu_indicator_init", "int()", &mut [], loc),
             CpuIs | CpuSupports => return self.cpu_test(rewrite, call),
             OverflowPredicate(op) => return self.overflow_predicate(op, call),
@@ -300,7 +308,7 @@ impl Parser<'_> {
 
     fn overflow(&mut self, op: OverflowOp, call: &Call) -> Checked {
         let operands = self.overflow_operands(call, |parser, pointer| {
-            parser.types().pointee(parser.type_of(pointer)).filter(|ty| !ty.is_const())
+            parser.types().pointee(parser.type_of(pointer)).filter(|ty| !ty.is_const() && !ty.is_atomic())
         })?;
         Some(self.effectful_builtin(Builtin::Overflow(op), &operands, Type::BOOL, call.loc))
     }
@@ -329,6 +337,18 @@ impl Parser<'_> {
             _ => error!(self, loc, "argument is not of type 'va_list'"),
         }
         None
+    }
+
+    /// The first variable argument on the stack, which is where a new `va_list` has its overflow area.
+    fn next_argument(&mut self, call: &Call) -> Checked {
+        const OVERFLOW_AREA: u32 = 2;
+        let ([last], loc) = (self.exactly(call)?, call.loc);
+        let local = self.artificial(DeclKind::Local(None), self.builtins.va_record, loc);
+        let list = self.variable(local, loc);
+        let arguments = &[self.address_of(list, loc), last];
+        let start = self.va_start(&Call { arguments, ..*call })?;
+        let area = self.node(ExprKind::Member(list, OVERFLOW_AREA), Type::VOID_POINTER, loc);
+        Some(self.after(Some(start), area))
     }
 
     fn va_start(&mut self, call: &Call) -> Checked {

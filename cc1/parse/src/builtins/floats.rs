@@ -65,6 +65,7 @@ impl Parser<'_> {
                 if !self.types().is_float(part) || !self.types().compatible(part, self.type_of(imaginary)) {
                     return self.misuse(call, "the operands must have one real floating type");
                 }
+                pedantic!(self, before C99, loc, "ISO C90 does not support complex types");
                 let ty = self.complex_of(part);
                 self.folded(ExprKind::MakeComplex(real, imaginary), ty, loc)
             }

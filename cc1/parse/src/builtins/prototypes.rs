@@ -62,6 +62,7 @@ impl Parser<'_> {
             "complex T" => self.complex_of(chosen),
             "unsigned T" if let TypeKind::Integer { rank, .. } = self.kind_of(chosen) => Type::integer(rank, false),
             "void" | "any" => Type::VOID,
+            "function" => self.unit.types.function(PrototypeData::unspecified(Type::VOID)),
             "bool" => Type::BOOL,
             "char" => self.plain_char,
             "unsigned char" => Type::UNSIGNED_CHAR,

@@ -1,6 +1,6 @@
 //! The builtins that take types or other things that no function could.
 
-use crate::attributes::{Attribute, AttributeList};
+use crate::attributes::Attribute;
 use crate::prelude::*;
 use rucc_builtins::Builtin;
 
@@ -48,6 +48,9 @@ impl Parser<'_> {
             if self.eat(TokenKind::Dot) {
                 let name = self.identifier()?.name;
                 place = self.member(place, name, loc);
+            } else if self.types().is_array(self.type_of(place)) && self.eat(TokenKind::Arrow) {
+                let (record, name) = (self.dereference(place, loc), self.identifier()?.name);
+                place = self.member(record, name, loc);
             } else if self.eat(TokenKind::LeftBracket) {
                 let index = self.expression()?;
                 self.expect(TokenKind::RightBracket)?;
@@ -98,24 +101,30 @@ impl Parser<'_> {
     }
 
     fn has_attribute(&mut self, loc: Loc) -> Syntax<Expr> {
-        let (ty, decl) = if self.starts_type_name(self.token) {
-            (self.type_name()?.0, None)
+        let (ty, given) = if self.starts_type_name(self.token) {
+            let (ty, _) = self.type_name()?;
+            (ty, self.attributes_given_to_type(ty))
         } else {
             let operand = self.unevaluated(Self::assignment_expression)?;
-            (self.type_of(operand), self.callee_decl(operand))
+            (self.type_of(operand), self.attributes_given_to(operand))
         };
         self.expect(TokenKind::Comma)?;
-        let mut attributes = AttributeList::new();
-        self.gnu_attribute(&mut attributes)?;
-        let answer = attributes.first().and_then(|item| match item.attribute {
-            Attribute::MayAlias => Some(self.types().may_alias(ty)),
-            Attribute::VectorSize => Some(self.types().is_vector(ty)),
-            _ => self.decl_has_attribute(decl?, item),
-        });
-        Ok(match answer {
-            Some(answer) => self.integer(answer.into(), Type::BOOL, loc),
-            None => invalid!(self, loc, "'__builtin_has_attribute' does not support this attribute here"),
-        })
+        let token = if self.at(TokenKind::Identifier) { self.advance() } else { self.expected("identifier")? };
+        let Some(attribute) = Attribute::named(self.reader.names.bytes(token.name)) else {
+            return Ok(invalid!(self, token.loc, "unknown attribute '{}'", self.text(token.name)));
+        };
+        let wanted = self.with_arguments(token, attribute, false)?;
+        let size = self.integer_argument(&wanted, 0);
+        let measures = |actual: Option<u64>| size.is_none_or(|size| Some(size) == actual.map(i128::from));
+        let types = self.types();
+        let is_in_type = match attribute {
+            Attribute::MayAlias => types.may_alias(ty),
+            Attribute::VectorSize => types.is_vector(ty) && measures(types.size(ty)),
+            Attribute::Aligned => types.has_explicit_alignment(ty) && measures(Some(types.align(ty).into())),
+            _ => false,
+        };
+        let answer = is_in_type || given.iter().any(|given| self.answers_to(given, &wanted));
+        Ok(self.integer(answer.into(), Type::BOOL, loc))
     }
 
     fn convert_vector(&mut self, loc: Loc) -> Syntax<Expr> {

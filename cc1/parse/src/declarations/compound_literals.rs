@@ -46,7 +46,7 @@ impl Parser<'_> {
         loc: Loc,
     ) -> Syntax<Expr> {
         pedantic!(self, before C99, loc, "ISO C90 forbids compound literals");
-        if self.types().has_variable_size(ty) {
+        if self.has_variable_elements(ty) {
             error!(self, loc, "compound literal has variable size");
             ty = Type::ERROR;
         } else if self.types().is_function(ty) || !self.types().is_complete(ty) && !self.types().is_array(ty) {
@@ -74,6 +74,13 @@ impl Parser<'_> {
             self.raise_alignment(decl, align);
         }
         let literal = self.place(ExprKind::CompoundLiteral(decl), ty, loc);
+        for index in 0..self.unit.initializers[initializer].pieces.len() {
+            if let PieceValue::Expr(value) | PieceValue::BitField(value, _) =
+                self.unit.initializers[initializer].pieces[index].value
+            {
+                self.with_traits(literal, self.traits_of_value(value) & (Traits::EFFECTS | Traits::MODIFIES));
+            }
+        }
         Ok(match effects.filter(|_| !is_static) {
             None => literal,
             Some(effects) => {

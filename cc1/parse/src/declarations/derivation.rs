@@ -208,6 +208,7 @@ impl Parser<'_> {
             error!(self, subject.loc, "{} declared as function returning {kind}", self.describe(subject));
             result = Type::ERROR;
         }
+        self.check_function_declarator(result, parameters.is_prototype, subject.loc);
         if self.is_since(Standard::C11) {
             result = result.only_atomic();
         }

@@ -121,12 +121,16 @@ impl Parser<'_> {
         if specifiers.has_alignas {
             error!(self, loc, "alignment specified for typedef '{}'", self.text(name));
         }
-        let ty = self.apply_variant_attributes(declaration.ty, &declarator.attributes);
+        let mut ty = self.apply_variant_attributes(declaration.ty, &declarator.attributes);
         let earlier =
             self.scopes.decl_here(name).filter(|&earlier| matches!(self.unit.decls[earlier].kind, DeclKind::Typedef));
         if let Some(earlier) = earlier {
             self.check_typedef_redefinition(earlier, ty, loc);
             self.scopes.bind(name, Entity::Undeclared);
+            let earlier = self.unit.decls[earlier].ty;
+            if self.types().has_explicit_alignment(earlier) && self.types().align(earlier) > self.types().align(ty) {
+                ty = self.unit.types.aligned(ty, self.types().align(earlier));
+            }
         }
         let decl = self.declare_unlinked(DeclData::new(DeclKind::Typedef, Some(name), ty, loc));
         self.unit.decls[decl].flags.set(DeclFlags::EXPLICITLY_SIGNED, specifiers.is_explicitly_signed);
@@ -235,6 +239,7 @@ impl Parser<'_> {
         if (specifiers.is_inline || specifiers.is_noreturn) && self.is_hosted_main(name) {
             violation!(self, loc, "'main' declared '{}'", if specifiers.is_inline { "inline" } else { "_Noreturn" });
         }
+
         let decl = match specifiers.storage {
             _ if is_nested => self.declare_nested_function(declaration),
             Some(Storage::Static) if at_file_scope => self.declare_linked(declaration, Linkage::Internal),
@@ -271,7 +276,7 @@ impl Parser<'_> {
             || !self.is_since(Standard::C99)
     }
 
-    pub(super) fn is_hosted_main(&self, name: Name) -> bool {
+    pub(crate) fn is_hosted_main(&self, name: Name) -> bool {
         self.reader.names.bytes(name) == b"main" && !self.options.has(Flag::Freestanding)
     }
 
@@ -284,7 +289,11 @@ impl Parser<'_> {
                 && self.types().compatible(earlier.ty, ty)
         });
         let Some(decl) = forward else {
-            return self.declare_unlinked(DeclData::new(DeclKind::Function(None), Some(name), ty, declarator.loc));
+            let decl = self.declare_unlinked(DeclData::new(DeclKind::Function(None), Some(name), ty, declarator.loc));
+            if let Some(parent) = self.functions.last_mut() {
+                parent.nested_functions.push(decl);
+            }
+            return decl;
         };
         self.unit.decls[decl].ty = self.unit.types.composite(ty, self.unit.decls[decl].ty);
         decl
@@ -309,7 +318,7 @@ impl Parser<'_> {
         let problem = match self.unit.decls[decl].kind {
             DeclKind::Typedef => Some("typedef '{}' is initialized"),
             DeclKind::Function(_) => Some("function '{}' is initialized like a variable"),
-            _ if self.types().has_variable_size(ty) && !(is_empty && self.is_since(Standard::C23)) => {
+            _ if self.has_variable_elements(ty) && !(is_empty && self.is_since(Standard::C23)) => {
                 Some("variable-sized object '{}' may not be initialized")
             }
             _ if !self.types().is_complete(ty) && !self.types().is_array(ty) => {
@@ -331,6 +340,12 @@ impl Parser<'_> {
             self.scopes.bind(name, Entity::Decl(decl, completed));
         }
         Ok(())
+    }
+
+    /// Whether the size varies, or would once an initializer had given the array its length.
+    pub(super) fn has_variable_elements(&self, ty: Type) -> bool {
+        let types = self.types();
+        types.has_variable_size(ty) || types.element(ty).is_some_and(|element| types.has_variable_size(element))
     }
 
     /// Checks that a variable's storage can be made, and adds its definition to the open block.
@@ -364,6 +379,9 @@ impl Parser<'_> {
         }
         if has_cleanup || self.types().has_variable_size(ty) {
             self.unit.decls[decl].outer_guard = self.function().jumps.enter_guard(decl);
+        }
+        if !is_initialized {
+            self.note_uninitialized(decl);
         }
         self.push_statement(StmtKind::Declare(decl), loc);
     }

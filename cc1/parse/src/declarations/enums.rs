@@ -93,9 +93,10 @@ impl Parser<'_> {
         self.attributes(&mut attributes)?;
         let mut given = None;
         if self.eat(TokenKind::Assign) {
-            let value = self.constant_expression()?;
+            let (start, value) = (self.token.loc, self.constant_expression()?);
+            let start = self.outside_system_macros(start);
             given = self
-                .integer_constant_at(value, loc, |parser| format!("enumerator value for '{}'", parser.text(name)))
+                .integer_constant_at(value, start, |parser| format!("enumerator value for '{}'", parser.text(name)))
                 .map(|number| (number, self.type_of(value)));
         }
         let (value, value_type) = given.unwrap_or_else(|| self.successor(*previous, loc));
@@ -158,6 +159,11 @@ impl Parser<'_> {
         let underlying = self.apply_type_attributes(underlying.unwrap_or(Type::LONG_LONG), attributes);
         let underlying =
             if self.types().is_integer(underlying) { self.types().canonical(underlying) } else { Type::INT };
+        if attributes::has(attributes, Attribute::Mode)
+            && !(self.fits(least, underlying) && self.fits(most, underlying))
+        {
+            error!(self, loc, "specified mode too small for enumerated values");
+        }
         self.enum_data(ty).underlying = Some(underlying);
         let all_change = self.is_since(Standard::C23) && !(self.fits(least, Type::INT) && self.fits(most, Type::INT));
         for decl in enumerators {

@@ -22,7 +22,10 @@ pub(crate) struct FunctionState {
     pub last_expression_statement: Option<Stmt>,
     /// The undeclared names that have been reported.
     pub undeclared: rustc_hash::FxHashSet<Name>,
-    nested_functions: Vec<Decl>,
+    pub(super) nested_functions: Vec<Decl>,
+    /// Where the function was declared before this definition.
+    earlier_loc: Loc,
+    pub watch: crate::warnings::FunctionWatch,
     /// The first of the unit's declarations that no nested function has had in scope.
     first_uncaptured: usize,
 }
@@ -47,15 +50,28 @@ impl Parser<'_> {
         } else if self.types().is_variably_modified(derived.ty) {
             error!(self, loc, "variably modified '{}' at file scope", self.text(name));
         }
-        let ty = self.check_result_type(derived.ty, loc);
+        let earlier = self.scopes.linked(name).filter(|_| !is_nested).map(|earlier| &self.unit.decls[earlier]);
+        let (earlier_type, earlier_loc) = earlier.map_or((Type::ERROR, loc), |earlier| (earlier.ty, earlier.loc));
+        let mut ty = self.check_result_type(derived.ty, loc);
+        let was_void = self.types().prototype(earlier_type).is_some_and(|earlier| self.types().is_void(earlier.result));
+        if specifiers.is_implicit_int
+            && was_void
+            && let Some(prototype) = self.types().prototype(ty).filter(|prototype| prototype.result == Type::INT)
+        {
+            ty = self.unit.types.function(PrototypeData { result: Type::VOID, ..prototype.clone() });
+            violation!(self, loc, "conflicting types for '{}'", self.text(name));
+        }
+        if !list.is_prototype {
+            self.check_old_style_definition(earlier_type, loc);
+        }
         let decl =
             self.declare_function(&Declaration { specifiers, declarator: &declarator, name, ty, is_definition: true });
         self.unit.decls[decl].flags |= DeclFlags::DEFINED;
         if is_nested {
-            self.function().nested_functions.push(decl);
             self.push_statement(StmtKind::Declare(decl), loc);
         }
-        self.begin_function(decl, ty, list.first_decl);
+        self.begin_function(decl, ty, list.first_decl, earlier_loc);
+
         let is_extension = self.context.is_extension;
         let outcome = self.within(
             |context| *context = crate::Context { nesting: context.nesting, is_extension, ..Default::default() },
@@ -66,12 +82,10 @@ impl Parser<'_> {
 
     fn check_result_type(&mut self, ty: Type, loc: Loc) -> Type {
         let prototype = self.types().prototype(ty).cloned();
-        let prototype = prototype.unwrap_or(PrototypeData {
-            result: Type::ERROR,
-            params: None,
-            is_variadic: false,
-            is_ms_abi: false,
-        });
+        let prototype = prototype.unwrap_or(PrototypeData::unspecified(Type::ERROR));
+        if self.types().is_void(prototype.result) && !prototype.result.qualifiers().is_empty() {
+            violation!(self, loc, "function definition has qualified void return type");
+        }
         if self.types().is_void(prototype.result) || self.types().is_complete(prototype.result) && ty != Type::ERROR {
             return ty;
         }
@@ -93,7 +107,7 @@ impl Parser<'_> {
         }
     }
 
-    fn begin_function(&mut self, decl: Decl, ty: Type, first_decl: usize) {
+    fn begin_function(&mut self, decl: Decl, ty: Type, first_decl: usize, earlier_loc: Loc) {
         let data = &self.unit.decls[decl];
         let mut options =
             data.attributes.as_ref().and_then(|attributes| attributes.options).unwrap_or(self.pragmas.options);
@@ -113,13 +127,24 @@ impl Parser<'_> {
             undeclared: Default::default(),
             nested_functions: Vec::new(),
             first_uncaptured: first_decl,
+            earlier_loc,
+            watch: Default::default(),
         });
         self.diagnostics.set_function(Some(self.name_of(decl)));
     }
 
     fn end_function(&mut self, outcome: Syntax<(Vec<Parameter>, Stmt)>) -> Syntax<()> {
         let labels = self.finish_labels();
+        if let Ok((_, body)) = outcome {
+            self.check_function_body(body);
+        }
         let FunctionState { decl, options, nested_functions, .. } = self.functions.pop().ok_or(Abandoned)?;
+        for &nested in &nested_functions {
+            let DeclData { flags, loc, .. } = self.unit.decls[nested];
+            if !flags.contains(DeclFlags::DEFINED) {
+                error!(self, loc, "nested function '{}' declared but never defined", self.name_of(nested));
+            }
+        }
         self.diagnostics.set_function(self.functions.last().map(|function| self.name_of(function.decl)));
         let (params, body) = outcome?;
         self.unit.decls[decl].kind =
@@ -164,7 +189,10 @@ impl Parser<'_> {
             self.unit.decls[decl].ty = Type::ERROR;
         }
         match name {
-            Some(name) => self.scopes.bind(name, Entity::Decl(decl, self.unit.decls[decl].ty)),
+            Some(name) => {
+                self.check_shadowing(name, ty, loc);
+                self.scopes.bind(name, Entity::Decl(decl, self.unit.decls[decl].ty));
+            }
             None => {
                 pedantic!(self, before C23, loc, "ISO C does not support omitting parameter names in function definitions before C2X")
             }
@@ -184,14 +212,14 @@ impl Parser<'_> {
     }
 
     fn old_style_parameters(&mut self, function: Decl, list: &mut ParameterList) -> Syntax<Vec<Parameter>> {
+        let start = self.depth();
         while self.at_declaration() {
-            let specifiers = self.specifiers(Position::Parameter, AttributeList::new())?;
-            if self.at(TokenKind::Semicolon) {
-                self.empty_declaration(&specifiers);
-            } else {
-                self.comma_separated(|parser| parser.old_style_declarator(&specifiers, list))?;
+            if self.old_style_declaration(list).is_err() {
+                if self.at(TokenKind::LeftBrace) {
+                    break;
+                }
+                self.skip_statement(start);
             }
-            self.expect(TokenKind::Semicolon)?;
         }
         let mut params: Vec<Parameter> = Vec::new();
         for &Token { name, loc, .. } in &list.names {
@@ -224,6 +252,18 @@ impl Parser<'_> {
         Ok(params)
     }
 
+    fn old_style_declaration(&mut self, list: &mut ParameterList) -> Syntax<()> {
+        let specifiers = self.specifiers(Position::Parameter, AttributeList::new())?;
+        if specifiers.is_empty {
+            return self.expected("declaration specifiers");
+        } else if self.at(TokenKind::Semicolon) {
+            self.empty_declaration(&specifiers);
+        } else {
+            self.comma_separated(|parser| parser.old_style_declarator(&specifiers, list))?;
+        }
+        self.expect(TokenKind::Semicolon).map(drop)
+    }
+
     fn old_style_declarator(&mut self, specifiers: &Specifiers, list: &mut ParameterList) -> Syntax<()> {
         let mut declarator = Declarator::default();
         self.declarator(Naming::Required, &mut declarator)?;
@@ -242,20 +282,35 @@ impl Parser<'_> {
         let DeclData { ty, loc, .. } = self.unit.decls[function];
         let Some(expected) = self.types().prototype(ty).and_then(|prototype| prototype.params.clone()) else { return };
         if expected.len() != params.len() {
-            return error!(self, loc, "number of arguments doesn't match prototype");
+            return self.report_prototype_mismatch(Severity::Error, loc, "number of arguments".to_owned());
         }
         for (param, expected) in params.iter_mut().zip(expected) {
             let DeclData { ty, loc, .. } = self.unit.decls[param.decl];
-            if self.types().compatible_unqualified(param.passed_as, expected) {
-                continue;
-            }
-            if self.types().compatible_unqualified(ty, expected) {
-                pedantic!(self, loc, "promoted argument '{}' doesn't match prototype", self.name_of(param.decl));
-                param.passed_as = expected;
-            } else {
-                error!(self, loc, "argument '{}' doesn't match prototype", self.name_of(param.decl));
+            let agrees =
+                |given| ty.is_atomic() == expected.is_atomic() && self.types().compatible_unqualified(given, expected);
+            match (agrees(param.passed_as), agrees(ty)) {
+                (true, _) => {}
+                (false, true) => {
+                    param.passed_as = expected;
+                    if self.is_strict() {
+                        let subject = format!("promoted argument '{}'", self.name_of(param.decl));
+                        self.report_prototype_mismatch(Severity::Required(Some(Warning::Pedantic)), loc, subject);
+                    }
+                }
+                _ => self.report_prototype_mismatch(
+                    Severity::Error,
+                    loc,
+                    format!("argument '{}'", self.name_of(param.decl)),
+                ),
             }
         }
+    }
+
+    /// gcc gives both places the same severity.
+    fn report_prototype_mismatch(&mut self, severity: Severity, loc: Loc, subject: String) {
+        report!(self, severity, loc, "{subject} doesn't match prototype");
+        let earlier = self.function().earlier_loc;
+        report!(self, severity, earlier, "prototype declaration");
     }
 
     /// Remembers that the function uses or declares a static `decl`, which an inline definition may not (C17 6.7.4).
@@ -272,7 +327,7 @@ impl Parser<'_> {
     }
 
     /// As far as the declarations so far say.
-    pub(super) fn is_inline_only(&self, function: Decl) -> bool {
+    pub(crate) fn is_inline_only(&self, function: Decl) -> bool {
         let DeclData { flags, linkage, .. } = self.unit.decls[function];
         linkage == Linkage::External
             && flags.contains(DeclFlags::DECLARED_INLINE)

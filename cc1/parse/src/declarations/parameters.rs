@@ -140,6 +140,7 @@ impl Parser<'_> {
         };
         let flags = &mut self.unit.decls[decl].flags;
         *flags = DeclFlags::PARAMETER;
+        flags.set(DeclFlags::DECLARED_AS_ARRAY, self.unit.types.is_array(derived.ty));
         flags.set(DeclFlags::REGISTER, specifiers.storage == Some(Storage::Register));
         self.apply_attributes(decl, &declarator.attributes);
         if let Some(name) = name {

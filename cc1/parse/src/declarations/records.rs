@@ -3,7 +3,7 @@
 use super::declarators::{Declarator, Naming};
 use super::derivation::LARGEST_OBJECT;
 use super::specifiers::{Position, Specifiers, TagUse};
-use crate::attributes::{self, Attribute, AttributeList};
+use crate::attributes::{self, Attribute, AttributeList, Bearer};
 use crate::prelude::*;
 use rucc_tree::layout::{Member, Rules, lay_out};
 
@@ -122,6 +122,7 @@ impl Parser<'_> {
         {
             self.ignore_attribute(item);
         }
+        self.history.add(Bearer::Member(loc), attributes);
         match width {
             Some(width) => self.make_bit_field(&mut member, width, specifiers),
             None => self.check_alignas(specifiers, member.ty, name, loc),
@@ -188,6 +189,9 @@ impl Parser<'_> {
             max_align: self.pragmas.pack,
             min_align: self.requested_alignment(attributes),
         };
+        if attributes::has(attributes, Attribute::Mode) {
+            error!(self, loc, "attribute 'mode' applied to inappropriate type");
+        }
         let is_byte_swapped = self.requests_big_endian(attributes).unwrap_or(self.pragmas.is_big_endian);
         let types = self.types();
         let innermost = |ty| types.record(types.innermost_element(ty));

@@ -29,6 +29,9 @@ impl Parser<'_> {
             };
             self.report_redeclaration(problem, earlier, loc);
         }
+        if let Some(name) = name.filter(|_| !data.flags.contains(DeclFlags::PARAMETER)) {
+            self.check_shadowing(name, ty, loc);
+        }
         data.function = self.functions.last().map(|function| function.decl);
         let decl = self.unit.decls.push(data);
         if self.at_file_scope() && loc != Loc::UNKNOWN {
@@ -94,6 +97,9 @@ impl Parser<'_> {
             self.report_redeclaration(problem, earlier, loc);
         }
         let mut ty = declaration.ty;
+        let is_exported =
+            declaration.is_definition && linkage == Linkage::External && !declaration.specifiers.is_inline;
+        self.check_linked_declaration(name, ty, is_exported, loc);
         let decl = match self.scopes.linked(name) {
             Some(earlier) if self.merge(earlier, declaration, linkage) => {
                 if let Some((_, visible)) = self
@@ -147,6 +153,11 @@ impl Parser<'_> {
             self.report_redeclaration(problem, decl, loc);
             return false;
         }
+        if !declaration.is_definition
+            && (self.types().is_function(ty) || declaration.specifiers.storage == Some(Storage::Extern))
+        {
+            self.check_redundant_declaration(decl, loc);
+        }
         let earlier_type = self.unit.decls[decl].ty;
         let merged = if self.types().compatible(earlier_type, ty) {
             self.unit.types.composite(ty, earlier_type)
@@ -196,7 +207,10 @@ impl Parser<'_> {
                 return (!types.compatible(old.result, new.result)).then_some("conflicting types for '{}'");
             }
             if let (DeclKind::Function(Some(body)), None, Some(params)) = (&earlier.kind, &old.params, &new.params) {
-                let agrees = |(old, &new): (&Parameter, &Type)| types.compatible_unqualified(old.passed_as, new);
+                let agrees = |(old, &new): (&Parameter, &Type)| {
+                    self.unit.decls[old.decl].ty.is_atomic() == new.is_atomic()
+                        && types.compatible_unqualified(old.passed_as, new)
+                };
                 if body.params.len() != params.len() || !body.params.iter().zip(params).all(agrees) {
                     return Some("prototype for '{}' does not match its old-style definition");
                 }
@@ -245,7 +259,11 @@ impl Parser<'_> {
         let earlier = self.scopes.linked(name);
         if !earlier.is_some_and(|earlier| self.unit.decls[earlier].flags.contains(DeclFlags::IMPLICIT)) {
             self.report_removed_feature(Warning::ImplicitFunctionDeclaration, loc, |parser| {
-                format!("implicit declaration of function '{}'", parser.text(name))
+                format!(
+                    "implicit declaration of function '{}'{}",
+                    parser.text(name),
+                    parser.advice_on_name(name, false)
+                )
             });
         }
         let implicit_type = self.implicit_type(name, loc);

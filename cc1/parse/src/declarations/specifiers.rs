@@ -138,6 +138,15 @@ impl Parser<'_> {
                     if !keyword.starts_specifiers() || matches!(position, Position::Member | Position::TypeName) {
                         break;
                     }
+                    if !(words.is_empty() && qualifiers.is_empty()) && keyword != Keyword::Noreturn {
+                        warning!(
+                            self,
+                            [OldStyleDeclaration],
+                            loc,
+                            "'{}' is not at beginning of declaration",
+                            self.text(self.token.name)
+                        );
+                    }
                     if keyword == Keyword::Storage(Storage::Auto) && self.is_since(Standard::C23) && !has_auto {
                         has_auto = true;
                     } else {
@@ -328,7 +337,7 @@ impl Parser<'_> {
     pub(super) fn unknown_type_name(&mut self, token: Token) -> Type {
         let advice = match self.scopes.find(token.name, Space::Tag) {
             Some(Entity::Tag(ty)) => format!("; did you mean {}?", self.quoted(ty)),
-            _ => String::new(),
+            _ => self.advice_on_name(token.name, true),
         };
         error!(self, token.loc, "unknown type name '{}'{advice}", self.text(token.name));
         Type::ERROR

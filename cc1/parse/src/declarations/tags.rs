@@ -1,7 +1,7 @@
 //! What `struct`, `union` and `enum` specifiers share: finding or declaring the tag (C17 6.7.2.3).
 
 use super::specifiers::{Specifiers, TagUse};
-use crate::attributes::{Attribute, AttributeList, Attributed};
+use crate::attributes::{Attribute, AttributeList, Attributed, Bearer};
 use crate::prelude::*;
 
 impl Parser<'_> {
@@ -34,6 +34,7 @@ impl Parser<'_> {
         self.open_definitions.pop();
         outcome?;
         self.check_tag_attributes(&attributes);
+        self.history.add(Bearer::Type(ty), &attributes);
         Ok(match repeated {
             Some(earlier) => self.check_repeated_definition(earlier, ty, loc),
             None => {
@@ -50,8 +51,7 @@ impl Parser<'_> {
                 item.attribute,
                 Aligned | Packed | Mode | MsStruct | GccStruct | ScalarStorageOrder | TransparentUnion
             );
-            let is_remark =
-                matches!(item.attribute, MayAlias | Unused | Deprecated | Unavailable | Visibility | Hint | Copy);
+            let is_remark = matches!(item.attribute, MayAlias | Unused | Deprecated | Unavailable | Visibility | Hint);
             if !(is_layout || is_remark || item.is_standard && item.attribute == WarnUnusedResult) {
                 self.ignore_attribute(item);
             }
@@ -112,6 +112,9 @@ impl Parser<'_> {
         let ty = match self.scopes.find(tag, Space::Tag) {
             Some(Entity::Tag(ty)) if self.tag_facts(ty).0 == keyword => {
                 specifiers.tag = TagUse::Reference;
+                if !self.at(TokenKind::Semicolon) && !self.open_definitions.contains(&ty) {
+                    self.note_use_of_part(Bearer::Type(ty), Some(tag), loc);
+                }
                 ty
             }
             Some(_) if !stands_alone => {

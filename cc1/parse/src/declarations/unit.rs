@@ -5,7 +5,7 @@ use crate::prelude::*;
 
 impl Parser<'_> {
     pub(crate) fn translation_unit(&mut self) {
-        if self.at(TokenKind::Eof) {
+        if self.at(TokenKind::Eof) && !self.has_pending_pragma() {
             pedantic!(self, self.token.loc, "ISO C forbids an empty translation unit");
         }
         let start = self.depth();
@@ -46,8 +46,8 @@ impl Parser<'_> {
     /// Completes a tentative definition (C17 6.9.2).
     fn finish_global_variable(&mut self, decl: Decl) {
         let DeclData { ty, flags, linkage, loc, .. } = self.unit.decls[decl];
-        if self.is_unused_static(decl) && !ty.is_const() && !ty.is_volatile() {
-            warning!(self, [UnusedVariable], loc, "'{}' defined but not used", self.name_of(decl));
+        if self.is_unused_static(decl) && !ty.is_volatile() {
+            self.warn_of_unused_static(decl);
         }
         let attributes = self.unit.decls[decl].attributes.as_deref();
         let is_tentative = flags.contains(DeclFlags::DEFINED)
@@ -59,7 +59,7 @@ impl Parser<'_> {
             && !flags.intersects(DeclFlags::NO_COMMON | DeclFlags::THREAD_LOCAL | DeclFlags::WEAK)
             && attributes.is_none_or(|facts| facts.section.is_none());
         self.unit.decls[decl].flags.set(DeclFlags::COMMON, is_common);
-        if is_tentative && !self.types().is_complete(ty) {
+        if is_tentative && !self.types().is_complete(ty) && !self.diagnostics.must_stop() {
             let Some(element) = self.types().element(ty) else {
                 return error!(self, loc, "storage size of '{}' isn't known", self.name_of(decl));
             };

@@ -120,10 +120,15 @@ impl Parser<'_> {
             }
             (Pointer(_) | Nullptr, Bool) | (Nullptr, Pointer(_)) => {}
             (_, Pointer(_) | Nullptr) if self.is_null_pointer_constant(value) => {}
+            (Pointer(source), Pointer(target))
+                if source == target
+                    || target == Type::VOID && source.qualifiers().is_empty() && !types.is_function(source) => {}
             (Pointer(source), Pointer(target)) => {
+                let loc = self.outside_system_macros(loc);
                 self.check_pointer_assignment(source, target, (from, to), destination, loc)
             }
             (_, Pointer(_)) if types.is_integer(from) => {
+                let loc = self.outside_system_macros(loc);
                 violation!(
                     self,
                     [IntConversion],
@@ -133,6 +138,7 @@ impl Parser<'_> {
                 );
             }
             (Pointer(_), _) if types.is_integer(to) => {
+                let loc = self.outside_system_macros(loc);
                 violation!(
                     self,
                     [IntConversion],
@@ -156,16 +162,7 @@ impl Parser<'_> {
 
     fn convert_arithmetic(&mut self, value: Expr, to: Type, loc: Loc) -> Expr {
         let (from, converted) = (self.type_of(value), self.convert(value, to));
-        let bits = self.types().precision(to);
-        if let (ExprKind::Integer(old), ExprKind::Integer(new), 8..64) =
-            (self.expr_kind(value), self.expr_kind(converted), bits)
-            && !(-1 << (bits - 1)..1 << bits).contains(&old)
-            && (self.types().is_signed(to) || !(-1 << bits..0).contains(&old))
-            && self.is_evaluated()
-        {
-            let (from, to) = (self.quoted(from), self.quoted(to));
-            warning!(self, [Overflow], loc, "conversion from {from} to {to} changes value from '{old}' to '{new}'");
-        }
+        self.check_implicit_conversion(value, from, converted, loc);
         converted
     }
 
@@ -218,7 +215,10 @@ impl Parser<'_> {
             pedantic!(self, loc, "ISO C forbids {} between function pointer and 'void *'", what(self));
         } else if !is_untyped && !agrees && !differs_in_sign {
             violation!(self, [IncompatiblePointerTypes], loc, "{} has incompatible pointer type", what(self));
-        } else if !lost.is_empty() && types.is_array(source) {
+        } else if !lost.is_empty() && types.is_array(source) && !self.is_since(Standard::C23) {
+            if !is_untyped {
+                self.check_array_qualifiers(source, target, loc);
+            }
             warning!(
                 self,
                 [DiscardedArrayQualifiers],

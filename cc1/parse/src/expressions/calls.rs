@@ -38,9 +38,15 @@ impl Parser<'_> {
         if !self.types().is_complete(result) && !self.types().is_void(result) {
             return invalid!(self, loc, "invalid use of undefined type {}", self.quoted(result));
         }
-        if let Some(value) = decl.and_then(|decl| self.folded_library_call(decl, arguments, result, loc)) {
-            return value;
+        let written_result =
+            function.and_then(|function| self.types().prototype(function)).map(|prototype| prototype.result);
+        if self.types().is_void(result) && written_result != Some(result) {
+            violation!(self, loc, "function with qualified void return type called");
         }
+        if let Some(value) = decl.and_then(|decl| self.folded_library_call(decl, arguments, result, loc)) {
+            return self.with_traits(value, Traits::CALL_RESULT);
+        }
+        self.check_call(callee, arguments, loc);
         let list = self.list_of(arguments);
         self.node(ExprKind::Call(pointer, list), result, loc)
     }
@@ -85,22 +91,5 @@ impl Parser<'_> {
     pub(crate) fn report_argument_count(&mut self, has_too_few: bool, name: Option<Name>, loc: Loc) {
         let name = name.map(|name| format!(" '{}'", self.text(name))).unwrap_or_default();
         error!(self, loc, "too {} arguments to function{name}", if has_too_few { "few" } else { "many" });
-    }
-
-    pub(super) fn warn_of_unused_result(&mut self, expr: Expr) {
-        if let ExprKind::Call(callee, _) = self.expr_kind(expr)
-            && let Some(decl) =
-                self.callee_decl(callee).filter(|&decl| self.unit.decls[decl].flags.contains(DeclFlags::NO_DISCARD))
-            && self.is_evaluated()
-            && !self.types().is_void(self.type_of(expr))
-        {
-            warning!(
-                self,
-                [UnusedResult],
-                self.loc_of(expr),
-                "ignoring return value of '{}', which is declared to be used",
-                self.name_of(decl)
-            );
-        }
     }
 }

@@ -12,6 +12,7 @@ impl Parser<'_> {
         let Some(ty) = self.type_of_arms(first, second, colon) else {
             return invalid!(self, colon, "type mismatch in conditional expression");
         };
+        self.check_arm_signs([first, second], ty, colon);
         let (first, second) = (self.convert(first, ty), self.convert(second, ty));
         self.folded(ExprKind::Conditional(test, first, second), ty, loc)
     }

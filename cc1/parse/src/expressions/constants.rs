@@ -64,7 +64,8 @@ impl Parser<'_> {
 
     pub(crate) fn check_no_overflow(&mut self, expr: Expr) {
         if self.has_traits(expr, Traits::OVERFLOWED) && self.is_strict() {
-            violation!(self, [Overflow], self.loc_of(expr), "overflow in constant expression");
+            let loc = self.outside_system_macros(self.token.loc);
+            violation!(self, [Overflow], loc, "overflow in constant expression");
         }
     }
 }

@@ -8,12 +8,22 @@ impl Parser<'_> {
     pub(crate) fn rvalue(&mut self, expr: Expr) -> Expr {
         let data @ ExprData { kind, ty, loc } = self.unit.exprs[expr];
         match self.kind_of(ty) {
+            TypeKind::Array(..) if self.is_c89_array_value(expr) => {
+                return if self.context.is_unevaluated {
+                    expr
+                } else {
+                    invalid!(self, loc, "invalid use of non-lvalue array")
+                };
+            }
             TypeKind::Array(element, _) => return self.decay(expr, element),
             TypeKind::Function(_) => return self.address_of(expr, loc),
             TypeKind::Record(_) | TypeKind::Enum(_) if !self.types().is_complete(ty) => {
                 return invalid!(self, loc, "invalid use of undefined type {}", self.quoted(ty));
             }
             _ => {}
+        }
+        if self.has_traits(expr, Traits::UNINITIALIZED) {
+            self.warn_of_uninitialized(expr);
         }
         if let Some(narrow) = self.bit_field_type(expr) {
             return self.node(ExprKind::Convert(expr), narrow, loc);
@@ -31,6 +41,19 @@ impl Parser<'_> {
             ty.unqualified(),
             loc,
         )
+    }
+
+    /// Before C99, only an array that is an lvalue decays.
+    fn is_c89_array_value(&self, expr: Expr) -> bool {
+        !self.is_since(Standard::C99) && !self.options.gnu && !self.has_traits(expr, Traits::LVALUE)
+    }
+
+    /// Like `rvalue`, for a value that may be of any type or none.
+    pub(crate) fn any_value(&mut self, expr: Expr) -> Expr {
+        match self.types().element(self.type_of(expr)) {
+            Some(element) => self.decay(expr, element),
+            None => self.rvalue(expr),
+        }
     }
 
     fn decay(&mut self, array: Expr, element: Type) -> Expr {
@@ -85,7 +108,7 @@ impl Parser<'_> {
 
     /// The value after the default argument promotions.
     pub(crate) fn promote_argument(&mut self, expr: Expr) -> Expr {
-        let value = self.rvalue(expr);
+        let value = self.any_value(expr);
         if self.types().is_void(self.type_of(value)) {
             return invalid!(self, self.loc_of(value), "invalid use of void expression");
         }
@@ -109,15 +132,18 @@ impl Parser<'_> {
         let ExprData { ty, loc, .. } = self.unit.exprs[value];
         match self.kind_of(ty) {
             TypeKind::Void => invalid!(self, loc, "void value not ignored as it ought to be"),
-            TypeKind::Record(_) | TypeKind::Vector { .. } => {
+            TypeKind::Record(_) | TypeKind::Array(..) | TypeKind::Vector { .. } => {
                 invalid!(self, loc, "used {} value where scalar is required", self.quoted(ty))
             }
-            _ => value,
+            _ => {
+                self.check_truth_value(expr, value);
+                value
+            }
         }
     }
 
     pub(crate) fn cast(&mut self, operand: Expr, to: Type, loc: Loc) -> Expr {
-        let value = self.rvalue(operand);
+        let value = if self.types().is_void(to) { self.ignored(operand) } else { self.rvalue(operand) };
         let (from, to) = (self.type_of(value), to.unqualified());
         if self.is_erroneous(value) || self.types().is_error(to) {
             return self.error_node(loc);
@@ -153,7 +179,7 @@ impl Parser<'_> {
             (_, Function(_)) => "cast specifies function type",
             _ if !types.is_complete(to) => "conversion to incomplete type",
             (Void, _) => "invalid use of void expression",
-            (Record(_), _) => "aggregate value used where a scalar was expected",
+            (Record(_) | Array(..), _) => "aggregate value used where a scalar was expected",
             (Vector { .. }, _) | (_, Vector { .. })
                 if is_bits(from) && is_bits(to) && types.size(from) == types.size(to) =>
             {
@@ -194,6 +220,7 @@ impl Parser<'_> {
             {
                 pedantic!(self, loc, "ISO C forbids conversion between function pointer and object pointer type");
             }
+            (Some(old), Some(new)) => self.check_cast_qualifiers(old, new, loc),
             _ => {}
         }
     }

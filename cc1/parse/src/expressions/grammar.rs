@@ -74,7 +74,10 @@ impl Parser<'_> {
         let value = self.nested(Self::assignment_expression)?;
         Ok(match op {
             Some(op) => self.compound_assign(op, target, value, loc),
-            None => self.assign(target, value, loc),
+            None => {
+                let assignment = self.assign(target, value, loc);
+                self.written_with(assignment, TokenKind::Assign)
+            }
         })
     }
 
@@ -85,6 +88,7 @@ impl Parser<'_> {
         }
         let loc = self.advance().loc;
         let mut test = self.condition(test);
+
         let (truth, mut effects) = (self.literal_truth(test), None);
         let first = if self.at(TokenKind::Colon) {
             pedantic!(self, self.token.loc, "ISO C forbids omitting the middle term of a '?:' expression");
@@ -111,9 +115,11 @@ impl Parser<'_> {
         let mut left = self.cast_expression()?;
         while let Some((operator, precedence)) = infix(self.token.kind).filter(|&(_, precedence)| precedence >= loosest)
         {
-            let loc = self.advance().loc;
-            let operand = |parser: &mut Self| parser.binary_expression(precedence + 1);
-            left = if let Infix::Plain(op) = operator {
+            let Token { kind, loc, .. } = self.advance();
+            let operand = |parser: &mut Self| {
+                parser.binary_expression(precedence + 1).inspect(|&right| parser.check_grouping(kind, left, right, loc))
+            };
+            let result = if let Infix::Plain(op) = operator {
                 let right = operand(self)?;
                 self.binary(op, left, right, loc)
             } else {
@@ -122,6 +128,7 @@ impl Parser<'_> {
                 let right = self.skipped_if(self.literal_truth(test) == Some(is_or), operand)?;
                 self.logical(is_or, test, right, loc)
             };
+            left = self.written_with(result, kind);
         }
         Ok(left)
     }
@@ -136,6 +143,13 @@ impl Parser<'_> {
             AfterType::Type(ty, effects) => {
                 let operand = self.nested(Self::cast_expression)?;
                 let value = self.cast(operand, ty, loc);
+                // A static initializer may cast to a variably modified type, whose lengths are then saved before it.
+                let is_inert =
+                    |effects| !self.has_traits(effects, Traits::MODIFIES | Traits::NOT_CONSTANT_IF_EVALUATED);
+                if self.context.needs_constant && effects.is_some_and(is_inert) {
+                    self.push_effects(effects);
+                    return Ok(value);
+                }
                 Ok(self.after(effects, value))
             }
         }
@@ -168,9 +182,11 @@ impl Parser<'_> {
                 return self.postfix_operators(primary);
             }
         };
-        self.advance();
-        let operand = self.nested(Self::cast_expression)?;
-        Ok(build(self, operand, loc))
+        let operator = self.advance().kind;
+        let operand = self
+            .within(|context| context.is_addressed = operator == Amp, |parser| parser.nested(Self::cast_expression))?;
+        let result = build(self, operand, loc);
+        Ok(if operator == Bang { self.written_with(result, Bang) } else { result })
     }
 
     pub(super) fn postfix_operators(&mut self, mut operand: Expr) -> Syntax<Expr> {

@@ -158,7 +158,11 @@ impl Parser<'_> {
         }
         units.resize(units.len() + encoding.unit_size(self.options), 0);
         let string = self.unit.strings.push(units.into());
-        self.string_node(string, self.code_unit_type(encoding), loc)
+        let mut element = self.code_unit_type(encoding);
+        if self.diagnostics.is_on(Warning::WriteStrings) {
+            element = self.unit.types.qualified(element, Qualifiers::CONST);
+        }
+        self.string_node(string, element, loc)
     }
 
     pub(crate) fn string_node(&mut self, string: StringId, element: Type, loc: Loc) -> Expr {

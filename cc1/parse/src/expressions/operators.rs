@@ -14,6 +14,9 @@ impl Parser<'_> {
 
     pub(crate) fn unary(&mut self, op: UnaryOp, operand: Expr, loc: Loc) -> Expr {
         let value = if op == UnaryOp::Not { self.rvalue(operand) } else { self.promote(operand) };
+        if op == UnaryOp::Not {
+            self.check_address_as_truth(value, loc);
+        }
         let (types, ty) = (self.types(), self.type_of(value));
         let (is_valid, name) = match op {
             _ if types.is_error(ty) => return value,
@@ -51,8 +54,14 @@ impl Parser<'_> {
 
     /// An expression that is evaluated only for its effects.
     pub(crate) fn discarded(&mut self, expr: Expr) -> Expr {
-        self.warn_of_unused_result(expr);
-        self.rvalue(expr)
+        self.check_discarded(expr);
+        self.ignored(expr)
+    }
+
+    /// The same, where the source says so with a cast.
+    pub(super) fn ignored(&mut self, expr: Expr) -> Expr {
+        self.without_traits(expr, Traits::UNINITIALIZED);
+        self.any_value(expr)
     }
 
     pub(crate) fn binary(&mut self, op: BinaryOp, left: Expr, right: Expr, loc: Loc) -> Expr {
@@ -99,6 +108,9 @@ impl Parser<'_> {
             return Some(self.shift(op, left, right, loc));
         }
         let work = self.common_type(left_type, right_type);
+        if op.is_comparison() {
+            self.check_comparison(op, [left, right], work, loc);
+        }
         // A real operand stays real beside a complex floating one, which keeps the signs of zeros.
         let keeps_real = !op.is_comparison() && self.types().is_float(self.types().component(work));
         let [left, right] = [left, right].map(|operand| {

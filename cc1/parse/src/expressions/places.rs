@@ -1,5 +1,6 @@
 //! The operators that designate objects, and the one that takes their address.
 
+use crate::attributes::Bearer;
 use crate::prelude::*;
 
 impl Parser<'_> {
@@ -27,7 +28,7 @@ impl Parser<'_> {
         if self.is_erroneous(base) || self.is_erroneous(index) {
             return self.error_node(loc);
         }
-        if !is_indexable(self, base) {
+        if !is_indexable(self, base) && !self.types().is_vector(self.type_of(index)) {
             (base, index) = (index, base);
         }
         if !is_indexable(self, base) {
@@ -37,6 +38,7 @@ impl Parser<'_> {
         if !self.types().is_integer(self.type_of(index)) {
             return invalid!(self, loc, "array subscript is not an integer");
         }
+        self.check_subscript(base, index, loc);
         let pointer = match self.kind_of(ty) {
             TypeKind::Vector { element, .. } => {
                 let index = self.convert(index, Type::LONG);
@@ -95,9 +97,11 @@ impl Parser<'_> {
             }
         };
         let Some(&index) = self.members.get(&(record, name)) else {
-            return invalid!(self, loc, "{} has no member named '{}'", self.quoted(ty), self.text(name));
+            self.report_missing_member(ty, name, loc);
+            return self.error_node(loc);
         };
         let field = self.unit.types.records[record].fields[index as usize];
+        self.note_use_of_part(Bearer::Member(field.loc), field.name, loc);
         let member = self.part_of(whole, ExprKind::Member(whole, index), field.ty, loc);
         if field.name.is_some() { member } else { self.member(member, name, loc) }
     }

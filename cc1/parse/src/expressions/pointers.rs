@@ -103,6 +103,7 @@ impl Parser<'_> {
             _ if !is_equality => pedantic!(self, loc, "ordered comparison of pointer with integer zero"),
             _ => {}
         }
+        self.check_address_comparison(left, right, loc);
         let ty = if self.types().is_integer(left_type) { right_type } else { left_type };
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
         Some(self.folded(ExprKind::Binary(op, left, right), Type::INT, loc))
@@ -118,7 +119,7 @@ impl Parser<'_> {
                     pedantic!(self, before C11, loc, "comparison of complete and incomplete pointers")
                 }
                 _ if has_function => pedantic!(self, loc, "ISO C forbids ordered comparisons of pointers to functions"),
-                _ if has_null => pedantic!(self, loc, "ordered comparison of pointer with null pointer"),
+                _ if has_null => warning!(self, [Extra], loc, "ordered comparison of pointer with null pointer"),
                 _ => {}
             }
             self.check_array_qualifiers(left, right, loc);

@@ -1,6 +1,7 @@
 //! Primary expressions: names, parentheses, statement expressions and generic selections.
 
 use super::Facts;
+use crate::attributes::Bearer;
 use crate::prelude::*;
 
 struct Association {
@@ -28,7 +29,8 @@ impl Parser<'_> {
                         Self::expression
                     })
                 })?;
-                Ok(inside.unwrap_or_else(|| self.error_node(loc)))
+                let inside = inside.unwrap_or_else(|| self.error_node(loc));
+                Ok(self.written_with(inside, TokenKind::Eof))
             }
             (_, Some(Keyword::Generic)) => self.nested(Self::generic_selection),
             (_, Some(keyword @ (Keyword::Boolean(_) | Keyword::Nullptr))) => {
@@ -59,11 +61,13 @@ impl Parser<'_> {
             _ if entity.is_some() => {}
             Some(function) => {
                 if function.undeclared.insert(name) {
-                    error!(self, loc, "'{}' undeclared (first use in this function)", self.text(name));
+                    let advice = self.advice_on_name(name, false);
+                    error!(self, loc, "'{}' undeclared (first use in this function){advice}", self.text(name));
                 }
             }
             None => {
-                error!(self, loc, "'{}' undeclared here (not in a function)", self.text(name));
+                let advice = self.advice_on_name(name, false);
+                error!(self, loc, "'{}' undeclared here (not in a function){advice}", self.text(name));
                 self.scopes.bind(name, Entity::Undeclared);
             }
         }
@@ -72,6 +76,7 @@ impl Parser<'_> {
 
     /// A use of `decl`, which has type `ty` in this scope.
     pub(crate) fn reference(&mut self, decl: Decl, mut ty: Type, loc: Loc) -> Expr {
+        let is_first_use = !self.unit.decls[decl].flags.contains(DeclFlags::REFERENCED);
         self.note_use(decl, loc);
         let function = self.functions.last().map(|function| function.decl);
         let data = &mut self.unit.decls[decl];
@@ -98,6 +103,7 @@ impl Parser<'_> {
             ty = Type::ERROR;
         }
         let variable = self.place(ExprKind::Name(decl), ty, loc);
+        self.note_mention(decl, variable, is_first_use);
         if flags.contains(DeclFlags::CONSTEXPR) { self.with_traits(variable, Traits::CONSTEXPR) } else { variable }
     }
 
@@ -108,27 +114,17 @@ impl Parser<'_> {
         if flags.contains(DeclFlags::BUILTIN) && !flags.contains(DeclFlags::REFERENCED) {
             self.confirm_builtin(decl);
         }
-        if flags.intersects(DeclFlags::DEPRECATED | DeclFlags::UNAVAILABLE) {
-            self.report_deprecated(decl, loc);
+        if flags.contains(DeclFlags::WITHDRAWN) {
+            self.report_withdrawn(Bearer::Decl(decl), self.unit.decls[decl].name, loc);
         }
-    }
-
-    fn report_deprecated(&mut self, decl: Decl, loc: Loc) {
-        let data = &self.unit.decls[decl];
-        let (severity, state) = match data.flags.contains(DeclFlags::UNAVAILABLE) {
-            true => (Severity::Error, "unavailable"),
-            false => (Severity::Warning(Some(Warning::DeprecatedDeclarations)), "deprecated"),
-        };
-        let reason = data.attributes.as_ref().and_then(|attributes| attributes.deprecation_message);
-        let reason =
-            reason.map(|text| format!(": {}", String::from_utf8_lossy(self.unit.text(text)))).unwrap_or_default();
-        let text = format!("'{}' is {state}{reason}", self.name_of(decl));
-        self.report(Message::new(severity, loc, text).with_note(data.loc, "declared here"));
+        if evaluated.is_empty() && self.unit.decls[decl].linkage == Linkage::Internal {
+            self.unevaluated_uses.push(decl);
+        }
     }
 
     fn function_name(&mut self, is_gnu: bool) -> Expr {
         let Token { name, loc, .. } = self.advance();
-        if self.functions.is_empty() {
+        if self.functions.is_empty() && !(is_gnu && self.context.is_extension) {
             violation!(self, loc, "'{}' is not defined outside of function scope", self.text(name));
         } else if is_gnu || !self.is_since(Standard::C99) {
             pedantic!(self, loc, "ISO C does not support '{}' predefined identifier", self.text(name));

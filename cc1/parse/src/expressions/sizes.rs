@@ -19,17 +19,31 @@ impl Parser<'_> {
 
     pub(super) fn sizeof_expression(&mut self) -> Syntax<Expr> {
         let loc = self.advance().loc;
+        let (first_use, mut measured) = (self.unevaluated_uses.len(), None);
         let (ty, effects) = match self.measured_operand()? {
             AfterType::Type(ty, effects) => (ty, effects),
             AfterType::Literal(operand) if self.is_bit_field(operand) => {
                 return Ok(invalid!(self, loc, "'sizeof' applied to a bit-field"));
             }
-            AfterType::Literal(operand) => (self.type_of(operand), self.evaluation_for_type(operand)),
+            AfterType::Literal(operand) => {
+                measured = Some(operand);
+                (self.type_of(operand), self.evaluation_for_type(operand))
+            }
         };
+        if !self.types().has_variable_size(ty) {
+            self.unevaluated_uses.truncate(first_use);
+        } else if !self.context.is_unevaluated {
+            for decl in self.unevaluated_uses.drain(first_use..) {
+                self.unit.decls[decl].flags |= DeclFlags::EVALUATED;
+            }
+        }
         if !self.check_measurable(ty, "sizeof", loc) {
             return Ok(self.error_node(loc));
         }
         let size = self.size_of(ty, loc);
+        if let Some(operand) = measured {
+            self.check_measured(operand, size, loc);
+        }
         Ok(self.after(effects.filter(|_| self.types().has_variable_size(ty)), size))
     }
 

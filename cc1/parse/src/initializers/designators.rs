@@ -75,7 +75,7 @@ impl Parser<'_> {
                     let is_named = self.unit.types.records[record].fields[index as usize].name.is_some();
                     return is_named || self.descend(walk, path) && self.designate_member(walk, path, name, loc);
                 }
-                None => error!(self, loc, "{} has no member named '{}'", self.quoted(ty), self.text(name)),
+                None => self.report_missing_member(ty, name, loc),
             },
             _ => error!(self, loc, "field name not in record or union initializer"),
         }

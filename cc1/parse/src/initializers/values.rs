@@ -3,7 +3,7 @@
 use super::{Duration, Path, Subobject, Walk};
 use crate::expressions::Destination;
 use crate::prelude::*;
-use rucc_tree::constant::evaluate;
+use rucc_tree::constant::{evaluate, evaluate_initializer};
 
 impl Parser<'_> {
     pub(super) fn flush_run(&mut self, walk: &mut Walk) {
@@ -88,12 +88,11 @@ impl Parser<'_> {
         match walk.duration {
             _ if self.is_erroneous(value) => {}
             Duration::Automatic => {
-                if object.depth > 0
-                    && self.is_strict()
-                    && !self.is_since(Standard::C99)
-                    && evaluate(&self.unit, value).is_none()
-                {
-                    pedantic!(self, loc, "initializer element is not computable at load time");
+                if object.depth > 0 && self.is_strict() && !self.is_since(Standard::C99) {
+                    match evaluate_initializer(&self.unit, value) {
+                        Some(_) => self.check_constant_form(value, loc),
+                        None => pedantic!(self, loc, "initializer element is not computable at load time"),
+                    }
                 }
                 self.add_expression(walk, object, value);
             }
@@ -122,13 +121,10 @@ impl Parser<'_> {
         if self.types().record(object.ty).is_some() {
             return self.add_copy(walk, object, value, loc);
         }
-        let Some(constant) = evaluate(&self.unit, value) else {
+        let Some(constant) = evaluate_initializer(&self.unit, value) else {
             return error!(self, loc, "initializer element is not constant");
         };
-        if self.traits_of_value(value).intersects(Traits::NOT_CONSTANT | Traits::NOT_CONSTANT_IF_EVALUATED) {
-            pedantic!(self, loc, "initializer element is not a constant expression");
-        }
-        self.check_no_overflow(value);
+        self.check_constant_form(value, loc);
         let is_plain = object.bits.is_none() && !object.is_byte_swapped;
         match (&constant, self.types().size(object.ty)) {
             (&Constant::Integer(number), Some(size @ ..=16)) if is_plain => {
@@ -138,12 +134,20 @@ impl Parser<'_> {
                 self.add_bytes(walk, object.offset, &bits.to_le_bytes()[..size as usize])
             }
             (Constant::Address(..) | Constant::LabelDifference(..), _)
-                if object.bits.is_some() || walk.duration == Duration::Constexpr =>
+                if object.bits.is_some() || object.is_byte_swapped || walk.duration == Duration::Constexpr =>
             {
                 error!(self, loc, "initializer element is not computable at load time");
             }
             _ => self.add_expression(walk, object, value),
         }
+    }
+
+    /// Reports a value that folds, but is not written as the standard requires of a constant.
+    fn check_constant_form(&mut self, value: Expr, loc: Loc) {
+        if self.traits_of_value(value).intersects(Traits::NOT_CONSTANT | Traits::NOT_CONSTANT_IF_EVALUATED) {
+            pedantic!(self, loc, "initializer element is not a constant expression");
+        }
+        self.check_no_overflow(value);
     }
 
     /// In GNU C, a compound literal or a `const` variable stands for its own initializer.
@@ -217,8 +221,9 @@ impl Parser<'_> {
         }
         let string = match self.expr_kind(value) {
             ExprKind::String(string)
-                if self.is_character(element) && self.is_character(unit)
-                    || types.compatible_unqualified(element, unit) =>
+                if !element.is_atomic()
+                    && (self.is_character(element) && self.is_character(unit)
+                        || types.compatible_unqualified(element, unit)) =>
             {
                 string
             }
@@ -236,6 +241,9 @@ impl Parser<'_> {
             }
             _ => return error!(self, loc, "invalid initializer"),
         };
+        if loc < self.loc_of(value) {
+            pedantic!(self, loc, "array initialized from parenthesized string constant");
+        }
         if given_size - element_size > room {
             violation!(self, loc, "initializer-string for {} is too long", self.quoted(ty));
         }

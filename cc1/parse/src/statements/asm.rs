@@ -96,6 +96,9 @@ impl Parser<'_> {
         } else if !is_object || !is_memory && !is_output && (self.types().is_array(ty) || self.is_bit_field(value)) {
             value = self.rvalue(value);
         }
+        if !is_output && !is_memory && !self.types().is_complete(self.type_of(value)) {
+            value = invalid!(self, loc, "'asm' input has incomplete type {}", self.quoted(ty));
+        }
         Ok(AsmOperand { name, constraint, value })
     }
 }

@@ -36,7 +36,7 @@ pub(crate) struct Jumps {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct LabelState {
     is_defined: bool,
-    is_used: bool,
+    pub is_used: bool,
     barrier: Option<u32>,
 }
 
@@ -138,13 +138,15 @@ impl Parser<'_> {
             self.report(message.with_note(self.unit.labels[label].loc, "previous definition here"));
         } else {
             self.place_label(label, token.loc);
+            self.note_backward_target();
         }
         self.gnu_attributes(attributes)?;
         for item in attributes.iter() {
             match item.attribute {
                 Attribute::Unused => self.label_states[label].is_used = true,
                 Attribute::Cold => self.unit.labels[label].is_cold = true,
-                Attribute::Hot | Attribute::Fallthrough => {}
+                Attribute::Fallthrough => self.allow_falling_through(false),
+                Attribute::Hot => {}
                 _ => self.ignore_attribute(item),
             }
         }
@@ -161,6 +163,9 @@ impl Parser<'_> {
     fn used_label(&mut self) -> Syntax<Label> {
         let token = self.identifier()?;
         let label = self.label_named(token);
+        if !self.label_states[label].is_defined {
+            self.unit.labels[label].loc = token.loc;
+        }
         self.label_states[label].is_used = true;
         Ok(label)
     }

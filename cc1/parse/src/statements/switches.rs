@@ -16,6 +16,7 @@ impl Parser<'_> {
     pub(super) fn switch_statement(&mut self) -> Syntax<()> {
         let loc = self.advance().loc;
         let value = self.parenthesized_expression()?;
+        let written_type = self.type_of(value);
         let mut value = self.promote(value);
         if !self.types().is_integer(self.type_of(value)) && !self.is_erroneous(value) {
             value = invalid!(self, self.loc_of(value), "switch quantity not an integer");
@@ -25,6 +26,7 @@ impl Parser<'_> {
         let body = self.substatement();
         let OpenSwitch { cases, default, .. } = self.function().jumps.switches.pop().ok_or(Abandoned)?;
         let switch = Switch { value, cases: cases.into_values().collect(), default, body: body? };
+        self.check_switch(&switch, written_type, loc);
         self.push_statement(StmtKind::Switch(Box::new(switch)), loc);
         Ok(())
     }

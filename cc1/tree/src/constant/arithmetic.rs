@@ -258,9 +258,14 @@ impl Evaluator<'_> {
                 Integer(bytes) => Some(Integer(wrap(self.types, bytes, left.1))),
                 labels => Some(labels),
             },
-            (BinaryOp::Equal | BinaryOp::NotEqual, address, Integer(0))
-            | (BinaryOp::Equal | BinaryOp::NotEqual, Integer(0), address) => {
-                Some(Integer((self.truth(&(address.clone(), left.1))? == (op == BinaryOp::NotEqual)).into()))
+            (_, address, Integer(0)) | (_, Integer(0), address) if op.is_comparison() => {
+                self.truth(&(address.clone(), left.1))?;
+                let order = if right.0 == Integer(0) { Ordering::Greater } else { Ordering::Less };
+                let is_ordered = !self.types.is_signed(left.1) || matches!(op, BinaryOp::Equal | BinaryOp::NotEqual);
+                is_ordered.then(|| Integer(holds(op, Some(order)).into()))
+            }
+            (BinaryOp::Equal | BinaryOp::NotEqual, left, right) if self.are_apart(left, right) => {
+                Some(Integer((op == BinaryOp::NotEqual).into()))
             }
             _ => match difference(left.0, right.0)? {
                 Integer(bytes) if op.is_comparison() => Some(Integer(holds(op, Some(bytes.cmp(&0))).into())),

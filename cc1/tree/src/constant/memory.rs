@@ -19,6 +19,21 @@ impl Evaluator<'_> {
         Some(address)
     }
 
+    /// Whether two addresses lie within objects that cannot be one.
+    pub(super) fn are_apart(&self, left: &Constant, right: &Constant) -> bool {
+        let object = |address: &Constant| match *address {
+            Constant::Address(base @ AddressBase::Decl(decl), offset) => {
+                let DeclData { ty, flags, ref attributes, .. } = self.unit.decls[decl];
+                let is_renamed = attributes.as_ref().is_some_and(|facts| facts.alias.or(facts.asm_name).is_some());
+                let is_within = (offset as u64) < self.types.size(ty).unwrap_or(1);
+                (is_within && !is_renamed && !flags.contains(DeclFlags::WEAK)).then_some(base)
+            }
+            _ => None,
+        };
+        self.reading == Reading::Initializer
+            && object(left).zip(object(right)).is_some_and(|(left, right)| left != right)
+    }
+
     /// Like `address`, but automatic variables are bases too.
     fn locate(&mut self, place: ExprData) -> Option<Constant> {
         let (whole, offset) = match place.kind {
@@ -57,7 +72,7 @@ impl Evaluator<'_> {
         let Constant::Address(base, offset) = self.locate(place)? else { return None };
         let (offset, size) = (u64::try_from(offset).ok()?, self.types.size(place.ty)?);
         match base {
-            AddressBase::String(string) if self.reading == Reading::ReadOnly && bits.is_none() => {
+            AddressBase::String(string) if self.reading != Reading::Constexpr && bits.is_none() => {
                 let bytes = self.unit.strings[string].get(offset as usize..(offset + size) as usize)?;
                 Some(Constant::from_bytes(self.types, bytes, place.ty))
             }
@@ -80,7 +95,7 @@ impl<'a> Evaluator<'a> {
         let decl = &self.unit.decls[decl];
         let is_read_only = decl.ty.is_const() && !decl.ty.is_volatile() && !decl.flags.contains(DeclFlags::WEAK);
         if !(decl.flags.contains(DeclFlags::CONSTEXPR)
-            || self.reading == Reading::ReadOnly && (is_read_only || is_fresh))
+            || self.reading != Reading::Constexpr && (is_read_only || is_fresh))
         {
             return None;
         }

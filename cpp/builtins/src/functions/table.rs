@@ -103,7 +103,7 @@ rows! {
     "setjmp" => Single Prefixed "int(void*)" PLAIN Is(Setjmp);
     "longjmp" => Single Prefixed "void(void*, int)" NORETURN Is(Longjmp);
     "apply_args" => Single Prefixed "void*()" PLAIN Is(ApplyArgs);
-    "apply" => Single Prefixed "void*(any*, void*, size_t)" PLAIN Is(Apply);
+    "apply" => Single Prefixed "void*(function*, void*, size_t)" PLAIN Is(Apply);
     "return" => Single Prefixed "void(void*)" NORETURN Is(Return);
     "call_with_static_chain" => Single Prefixed "" PLAIN Is(CallWithStaticChain);
 
@@ -282,6 +282,9 @@ rows! {
     "_Exit" => Single C99 "void(int)" NORETURN OTHER;
     "_exit" => Single Gnu "void(int)" NORETURN OTHER;
     "fork" => Single Gnu "int()" CALLS_BACK OTHER;
+    "execv" "execvp" => Single Gnu "int(const char*, any*)" PLAIN OTHER;
+    "execve" => Single Gnu "int(const char*, any*, any*)" PLAIN OTHER;
+    "strftime" => Single C89 "size_t(char*, size_t, const char*, const any*)" CALLS_BACK OTHER;
     "execl" "execlp" "execle" => Single Gnu "int(const char*, const char*, ...)" PLAIN OTHER;
 
     // <stdio.h>.

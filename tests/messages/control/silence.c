@@ -1,0 +1,2 @@
+// flags: -Wall -Werror -w
+int check(void) { int unused; return 1 / 0; }
