@@ -17,3 +17,10 @@ void keeps_a_store_that_a_call_sees(int *p) { *p = 111; opaque(); *p = 222; }
 
 // asm: $111
 void keeps_a_volatile_store(volatile int *p) { *p = 111; *p = 222; }
+
+// not-asm: $77
+void unsigned_neighbors_differ(int *p, unsigned i) {
+    p[4 * i + 1] = 77;
+    int kept = p[4 * i + 2];
+    p[4 * i + 1] = kept;
+}
