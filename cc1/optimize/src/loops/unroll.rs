@@ -50,6 +50,9 @@ fn unroll_short(function: &mut Function, globals: &Globals, only_inner: bool) {
         if chosen.is_empty() {
             return;
         }
+        let is_nested = chosen.iter().any(|(shape, ..)| nest.loops[shape.id].parent.is_some());
+        let frees_slots =
+            function.options.has(Flag::TreeSra) && chosen.iter().any(|(shape, ..)| indexes_slot(function, shape));
         let mut duplicator = Duplicator::default();
         for (shape, test, repeats) in &chosen {
             let mut entries = Edges::from_elem(shape.entry(), 1);
@@ -63,12 +66,22 @@ fn unroll_short(function: &mut Function, globals: &Globals, only_inner: bool) {
         }
         duplicator.finish(function);
         cleanup::tidy(function);
-        numbering::run(function, globals);
-        dead_code::run(function, globals);
-        if function.options.has(Flag::TreeSra) {
+        if is_nested || frees_slots {
+            numbering::run(function, globals);
+            dead_code::run(function, globals);
+        }
+        if frees_slots {
             scalars::run(function, globals);
         }
+        if !is_nested {
+            return;
+        }
     }
+}
+
+fn indexes_slot(function: &Function, shape: &Shape) -> bool {
+    let sums = shape.insns(function).filter(|&insn| function.code(insn) == Code::Plus);
+    sums.flat_map(|sum| function.args(sum)).any(|arg| function.slot_value(arg).is_some())
 }
 
 /// Sends `entries` from the header to its copy, and the copy's back edges, which it returns, on to the header.
@@ -115,12 +128,11 @@ fn pays(function: &Function, evolutions: &Evolutions, bodies: u64, size: u64) ->
     let counters = evolutions.counters.iter().map(|counter| counter.phi);
     let mut constants: FxHashSet<Value> =
         counters.filter(|&phi| function.code(shape.initial(function, phi)).is(Properties::FLOATING)).collect();
-    let (mut remaining, mut branches, mut has_call, mut indexes_slot) = (0, 0, false, false);
+    let (mut remaining, mut branches, mut has_call) = (0, 0, false);
     for insn in shape.insns(function) {
         let code = function.code(insn);
         let is_constant = |arg: Value| constants.contains(&arg) || function.code(arg).is(Properties::FLOATING);
         if (code.is(Properties::PURE) || code == Code::Branch) && function.args(insn).all(is_constant) {
-            indexes_slot |= function.args(insn).any(|arg| function.slot_value(arg).is_some());
             constants.insert(insn);
         } else if !(code == Code::Plus && function.args(insn).any(|arg| constants.contains(&arg))) {
             remaining += u64::from(cost::insn_size(function, insn));
@@ -131,7 +143,7 @@ fn pays(function: &Function, evolutions: &Evolutions, bodies: u64, size: u64) ->
     let limit = match function.options.level {
         _ if function.options.for_size || has_call => size + 2,
         OptLevel::O3 => MAX_SIZE_AT_O3,
-        OptLevel::O2 if branches <= 1 => MAX_SIZE * (1 + u64::from(indexes_slot)),
+        OptLevel::O2 if branches <= 1 => MAX_SIZE * (1 + u64::from(indexes_slot(function, shape))),
         _ => size + 2,
     };
     bodies <= 1 || bodies * remaining <= limit

@@ -77,6 +77,7 @@ pub fn run(function: &mut Function, globals: &Globals, vector_cost: VectorCost) 
     };
     let mut vectorizer = Vectorizer { globals, vector_cost, demands, aliases: None, used_outside: None };
     let sizes: &[u32] = if function.options.isa.contains(Isa::AVX2) { &[32, 16] } else { &[16] };
+    let mut changed = false;
     // Earlier loops go first, so that later ones never name their inner values.
     for shape in nest.shapes(function).iter().rev() {
         let Some(mut evolutions) =
@@ -86,9 +87,12 @@ pub fn run(function: &mut Function, globals: &Globals, vector_cost: VectorCost) 
         };
         if let Some(plan) = sizes.iter().find_map(|&size| vectorizer.plan(function, &mut evolutions, size)) {
             emit::vector_loop(function, &mut evolutions, &plan);
+            changed = true;
         }
     }
-    function.sweep();
+    if changed {
+        function.sweep();
+    }
 }
 
 impl Vectorizer<'_> {

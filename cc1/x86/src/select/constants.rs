@@ -44,7 +44,7 @@ impl Constants {
         self.loads.remove(&block).unwrap_or_default()
     }
 
-    fn home(&self, block: Block, is_cheap: bool) -> Option<Block> {
+    pub fn home(&self, block: Block, is_cheap: bool) -> Option<Block> {
         self.homes.get(block.index())?[usize::from(!is_cheap)]
     }
 }

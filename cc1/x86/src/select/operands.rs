@@ -92,7 +92,10 @@ impl Selector<'_> {
             return self.is_foldable_load(value);
         }
         // Clearing a register is cheaper than reading a zero.
-        !(forms.contains(Forms::REGISTER) && self.mode(value) != Mode::XF && self.is_filled_with(value, 0))
+        let is_zero = self.mode(value) != Mode::XF && self.is_filled_with(value, 0);
+        // A vector loop is short of loads rather than of registers.
+        let is_hoisted = self.mode(value).is_vector() && self.constants.home(self.block, false).is_some();
+        !(forms.contains(Forms::REGISTER) && (is_zero || is_hoisted))
     }
 
     pub(super) fn memory(&mut self, value: Value) -> Address {

@@ -15,8 +15,7 @@ use rucc_rtl::{Block, Builder, Code, Function, Insn, Value};
 /// That the vector loop may run, for each check; and that it leaves no iteration over.
 const CHECK_PROBABILITY: Option<f32> = Some(0.95);
 const FINISH_PROBABILITY: Option<f32> = Some(0.5);
-/// The size of the vectors whose lanes are folded within one register.
-const FOLDED_SIZE: u32 = 16;
+const SHORT_VECTOR_SIZE: u32 = 16;
 
 struct Emitter<'a> {
     out: Builder<'a>,
@@ -123,10 +122,38 @@ fn join_result(function: &mut Function, shape: &Shape, result: Value, after: Blo
     function.replace(result, phi);
 }
 
+/// Takes each lane from the one that `source` gives, counting on from `first` into `second`.
+fn permute(out: &mut Builder, first: Value, second: Value, source: impl Fn(u32) -> u32) -> Value {
+    let mode = out.mode(first);
+    let indices = integers(out, mode, |lane| source(lane).into());
+    out.emit(Insn::new(Code::VecPerm, mode, &[first, second, indices]))
+}
+
+/// Moving lanes between the halves of a long vector is slow, so both results share one such move of each operand.
+fn interleave(out: &mut Builder, mut operands: [Value; 2]) -> [Value; 2] {
+    let mode = out.mode(operands[0]);
+    let (lanes, run) = (mode.lanes(), SHORT_VECTOR_SIZE / 2 / mode.component().size());
+    if mode.size() > SHORT_VECTOR_SIZE {
+        operands =
+            operands.map(|it| permute(out, it, it, |lane| [0, 2, 1, 3][(lane / run) as usize] * run + lane % run));
+    }
+    let source = |lane: u32| lane / (2 * run) * (2 * run) + lane % (2 * run) / 2 + lane % 2 * lanes;
+    [0, run].map(|start| permute(out, operands[0], operands[1], |lane| start + source(lane)))
+}
+
+/// A constant with integer lanes as wide as those of `mode`.
+fn integers(function: &mut Function, mode: Mode, of_lane: impl Fn(u32) -> i64) -> Value {
+    let size = mode.component().size();
+    let bytes: Vec<u8> =
+        (0..mode.lanes()).flat_map(|lane| of_lane(lane).to_le_bytes().into_iter().take(size as usize)).collect();
+    function
+        .constant_from_bytes(Mode::vector_of(int(size), mode.lanes()).expect("each vector has an integer twin"), &bytes)
+}
+
 /// Combines the upper half of the lanes with the lower, until one is left.
 fn fold_lanes(out: &mut Builder, code: Code, mut vector: Value) -> Value {
     let lane = out.mode(vector).component();
-    let mode = Mode::vector_of(lane, FOLDED_SIZE / lane.size()).expect("each lane has a vector of each size");
+    let mode = Mode::vector_of(lane, SHORT_VECTOR_SIZE / lane.size()).expect("each lane has a vector of each size");
     if out.mode(vector) != mode {
         let [low, high] = [Code::VecExtractLo, Code::VecExtractHi].map(|half| out.convert(half, mode, vector));
         vector = out.binary(code, low, high);
@@ -134,7 +161,7 @@ fn fold_lanes(out: &mut Builder, code: Code, mut vector: Value) -> Value {
     for bits in [64, 32, 16, 8].into_iter().filter(|&bits| bits >= lane.bits()) {
         let words = out.reinterpret(vector, Mode::V2DI);
         let upper = if bits == 64 {
-            out.binary(Code::VecInterleaveHi, words, words)
+            permute(out, words, words, |_| 1)
         } else {
             out.binary_int(Code::Lshiftrt, words, bits.into())
         };
@@ -209,15 +236,14 @@ impl<'a> Emitter<'a> {
             }
             Step::Alternate { is_odd } => first
                 .chunks(2)
-                .map(|pair| self.permute(pair[0], pair[1], |lane| 2 * lane + u32::from(is_odd)))
+                .map(|pair| permute(&mut self.out, pair[0], pair[1], |lane| 2 * lane + u32::from(is_odd)))
                 .collect(),
             Step::Interleave => {
-                let (second, lanes) = (self.vectors[data.operands[1]].clone(), mode.lanes());
-                let source = |half: usize| move |lane: u32| (half as u32 * lanes + lane) / 2 + lane % 2 * lanes;
-                (0..count).map(|index| self.permute(first[index / 2], second[index / 2], source(index % 2))).collect()
+                let pairs = first.into_iter().zip(self.vectors[data.operands[1]].clone());
+                pairs.flat_map(|(first, second)| interleave(&mut self.out, [first, second])).collect()
             }
             Step::Reverse => {
-                first.iter().rev().map(|&it| self.permute(it, it, |lane| mode.lanes() - 1 - lane)).collect()
+                first.iter().rev().map(|&it| permute(&mut self.out, it, it, |lane| mode.lanes() - 1 - lane)).collect()
             }
             Step::Each(code) => (0..count).map(|index| apply(self, code, index)).collect(),
             Step::Shift(code, amount) => {
@@ -236,21 +262,6 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn permute(&mut self, first: Value, second: Value, source: impl Fn(u32) -> u32) -> Value {
-        let mode = self.out.mode(first);
-        let indices = self.integers(mode, |lane| source(lane).into());
-        self.out.emit(Insn::new(Code::VecPerm, mode, &[first, second, indices]))
-    }
-
-    /// A constant with integer lanes as wide as those of `mode`.
-    fn integers(&mut self, mode: Mode, of_lane: impl Fn(u32) -> i64) -> Value {
-        let size = mode.component().size();
-        let bytes: Vec<u8> =
-            (0..mode.lanes()).flat_map(|lane| of_lane(lane).to_le_bytes().into_iter().take(size as usize)).collect();
-        let mode = self.plan.recipe.vector(int(size)).expect("each lane has a vector of each size");
-        self.out.constant_from_bytes(mode, &bytes)
-    }
-
     fn duplicate(&mut self, value: Value, mode: Mode) -> Value {
         let out = &mut self.before();
         let lane = if mode.component().is_int() { out.resize(value, mode.component(), true) } else { value };
@@ -261,7 +272,7 @@ impl<'a> Emitter<'a> {
         let (factor, lanes) = (i64::from(self.plan.factor), i64::from(mode.lanes()));
         let (first_iteration, direction) = if self.plan.accesses.descends { (factor - 1, -1) } else { (0, 1) };
         let after = |iterations: i64| evolution.step.constant.wrapping_mul(iterations);
-        let offsets = self.integers(mode, |lane| after(first_iteration + i64::from(lane) * direction));
+        let offsets = integers(&mut self.out, mode, |lane| after(first_iteration + i64::from(lane) * direction));
         let start = evolution.start.emit(&mut self.before(), mode.component());
         let start = self.duplicate(start, mode);
         let initial = self.before().binary(Code::Plus, start, offsets);

@@ -102,10 +102,25 @@ impl Translator<'_, '_> {
     /// Narrows lanes whose numbers have this `fit` in the new size, or widens them as `signed` says.
     pub fn resize(&mut self, mut node: Node, size: u32, fit: Fit, signed: bool) -> Option<Node> {
         while self.recipe.lane(node).size() < size {
-            let step = if signed { UNPACK_SIGNED } else { UNPACK_UNSIGNED };
-            node = self.recipe.add(step, self.recipe.lane(node).wider()?, &[node])?;
+            node = self.widen(node, signed)?;
         }
         self.narrow(node, size, fit)
+    }
+
+    fn widen(&mut self, node: Node, signed: bool) -> Option<Node> {
+        let (lane, step) = (self.recipe.lane(node), if signed { UNPACK_SIGNED } else { UNPACK_UNSIGNED });
+        self.recipe.add(step, lane.wider()?, &[node]).or_else(|| {
+            let zero = self.constant(lane, 0)?;
+            let high = if signed { self.recipe.each(Code::Gt, &[zero, node])? } else { zero };
+            self.join(node, high)
+        })
+    }
+
+    /// Lanes twice as wide, from their halves.
+    fn join(&mut self, low: Node, high: Node) -> Option<Node> {
+        let lane = self.recipe.lane(low);
+        let joined = self.recipe.add(Step::Interleave, lane, &[low, high])?;
+        self.recipe.reinterpret(joined, lane.wider()?)
     }
 
     /// Below 4 bytes, packing saturates, so the numbers are first made to fit.
@@ -298,13 +313,9 @@ impl Translator<'_, '_> {
             }
             (size == 4 && self.source_size(product) < size).then_some(())?;
             let operands = [self.node(left, Mode::HI)?, self.node(right, Mode::HI)?];
-            let halves = [
-                self.recipe.each(Code::Mult, &operands)?,
-                self.recipe.each(Code::SmulHighpart.with_sign(signed), &operands)?,
-            ];
-            let joined =
-                self.recipe.add(Step::Spread([Code::VecInterleaveLo, Code::VecInterleaveHi]), Mode::HI, &halves)?;
-            self.recipe.reinterpret(joined, Mode::SI)
+            let [low, high] =
+                [Code::Mult, Code::SmulHighpart.with_sign(signed)].map(|code| self.recipe.each(code, &operands));
+            self.join(low?, high?)
         })
     }
 

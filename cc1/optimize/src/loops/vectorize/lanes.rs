@@ -153,6 +153,9 @@ impl<'a, 's> Translator<'a, 's> {
     }
 
     fn select(&mut self, condition: Value, if_true: Value, if_false: Value, lane: Mode) -> Option<Node> {
+        if let Some(change) = self.masked_change(condition, if_true, if_false) {
+            return self.same_operation(change, lane);
+        }
         let (bits, mask) = (int(lane.size()), self.node(condition, int(lane.size()))?);
         let (mask, kept) = match [if_true, if_false].map(|arm| self.function.constant_bits(arm) == Some(0)) {
             [_, true] => (mask, if_true),
@@ -166,6 +169,21 @@ impl<'a, 's> Translator<'a, 's> {
         let kept = self.recipe.reinterpret(kept, bits)?;
         let masked = self.recipe.each(Code::And, &[mask, kept])?;
         self.recipe.reinterpret(masked, lane)
+    }
+
+    /// `c ? x + y : x` as `x + (c ? y : 0)`, which needs no blend.
+    fn masked_change(&mut self, condition: Value, if_true: Value, if_false: Value) -> Option<Value> {
+        let is_change = |changed, kept| {
+            matches!(self.function.code(changed), Code::Plus | Code::Minus | Code::Ior | Code::Xor)
+                && is_word(self.function.mode(changed))
+                && self.arg(changed, 0) == kept
+        };
+        let (changed, kept) = [(if_true, if_false), (if_false, if_true)].into_iter().find(|&(a, b)| is_change(a, b))?;
+        let (code, mode) = (self.function.code(changed), self.function.mode(changed));
+        let (amount, zero) = (self.arg(changed, 1), self.function.int(mode, 0));
+        let operands = if changed == if_true { [condition, amount, zero] } else { [condition, zero, amount] };
+        let amount = self.body.make(self.function, Code::IfThenElse, mode, &operands);
+        Some(self.body.make(self.function, code, mode, &[kept, amount]))
     }
 
     fn mask(&mut self, condition: Value, size: u32) -> Option<Node> {

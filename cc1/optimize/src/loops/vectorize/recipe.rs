@@ -100,8 +100,9 @@ impl Recipe {
 
     /// `None` if the target cannot do it on whole vectors.
     pub fn add(&mut self, step: Step, lane: Mode, operands: &[Node]) -> Option<Node> {
-        let (from, width) =
-            operands.first().map_or((lane, lane.size()), |&first| (self.lane(first), self.nodes[first].width));
+        let from = operands.first().map_or(lane, |&first| self.lane(first));
+        // Partial sums take fewer vectors than a constant beside them.
+        let width = operands.iter().map(|&operand| self.nodes[operand].width).min().unwrap_or(lane.size());
         let (cost, width) = match step {
             Step::Invariant(_) | Step::Each(Code::Subreg) => (0, width),
             Step::Counter(_) | Step::Store(_) => (1, width),
