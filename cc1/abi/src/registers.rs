@@ -56,13 +56,13 @@ pub fn has_frame_pointer(function: &Function) -> bool {
 }
 
 pub fn allocatable(function: &Function) -> RegSet {
-    let all = GENERAL.union(VECTOR);
+    let all = GENERAL.union(VECTOR).difference(function.reserved);
     if has_frame_pointer(function) { all.without(RBP) } else { all }
 }
 
 /// The registers that the function must save before it changes them.
 pub fn callee_saved(function: &Function) -> RegSet {
-    GENERAL.union(VECTOR).difference(function.signature.clobbers)
+    GENERAL.union(VECTOR).difference(function.signature.clobbers).difference(function.reserved)
 }
 
 /// The register's number in unwind and debug information (psABI, figure 3.36).

@@ -10,7 +10,7 @@ use rucc_rtl::{
     AsmData, AsmOperand, AsmOperandKind, AsmPiece, Code, FunctionFlags, HardReg, Immediates, RegSet, SlotData, Value,
 };
 use rucc_tree::constant::{AddressBase, Constant, evaluate};
-use rucc_tree::{Asm, DeclFlags, Expr, ExprKind, Type};
+use rucc_tree::{Asm, Expr, ExprKind, Type};
 use smallvec::SmallVec;
 
 type Outcome<T> = Result<T, String>;
@@ -68,13 +68,18 @@ fn push_stub_label(pieces: &mut Vec<AsmPiece>, number: usize) {
     pieces.push(AsmPiece::Unique);
 }
 
+fn push_register(pieces: &mut Vec<AsmPiece>, reg: HardReg, size: u32, modifier: Option<u8>) {
+    let width = b"bwkqxt".iter().position(|&letter| Some(letter) == modifier);
+    push_text(pieces, format!("%{}", rucc_abi::register_name(reg, width.map_or(size, |width| 1 << width))).as_bytes());
+}
+
 /// Where an operand of the source ended up.
 #[derive(Clone, Copy)]
 enum Placed {
     /// An index into the draft's operands.
     Operand(u16),
-    /// A register variable in the stack pointer, which is never allocated.
-    StackPointer,
+    /// A variable in a register that is never allocated, with its size.
+    Fixed(HardReg, u32),
 }
 
 /// An output in registers, to be stored after the asm.
@@ -101,6 +106,28 @@ impl Expander<'_, '_> {
         let modes: Vec<Mode> = outputs.map(|output| output.mode).collect();
         let id = self.rtl.asms.push(data);
         self.rtl.emit_with_results(Code::Asm, id.as_u32(), &values, &modes)
+    }
+
+    pub fn read_register(&mut self, reg: HardReg, mode: Mode, is_volatile: bool) -> Value {
+        let mut draft = Draft::new(is_volatile);
+        let output = draft.output(rucc_abi::registers_for(mode), mode);
+        draft.text(if mode.is_int() { "mov " } else { "movaps " });
+        push_register(&mut draft.data.template, reg, mode.size(), None);
+        draft.text(",");
+        draft.operand(output);
+        self.emit_asm(draft)[0]
+    }
+
+    pub fn write_register(&mut self, reg: HardReg, value: Value) {
+        let (mut draft, mode) = (Draft::new(true), self.rtl.mode(value));
+        let regs = rucc_abi::registers_for(mode);
+        let kind = AsmOperandKind::Input { regs, immediates: Immediates::None, may_be_memory: false };
+        let input = draft.add(kind, mode, Some(value));
+        draft.text(if mode.is_int() { "mov " } else { "movaps " });
+        draft.operand(input);
+        draft.text(",");
+        push_register(&mut draft.data.template, reg, mode.size(), None);
+        self.emit_asm(draft);
     }
 
     /// `__builtin_unwind_init`.
@@ -163,6 +190,7 @@ impl Expander<'_, '_> {
             let place = self.place_input(&mut draft, choices[index], exprs[index], &placed[..output_count], &exprs)?;
             placed.push(place);
         }
+        draft.data.is_volatile |= placed.iter().any(|place| matches!(place, Placed::Fixed(..)));
         // An output that is also read counts as a further input.
         for (index, target) in rereads {
             names.push(None);
@@ -178,7 +206,7 @@ impl Expander<'_, '_> {
         draft.data.template =
             read_template(unit.text(asm.template), &names, |pieces, index, modifier| match placed.get(index) {
                 Some(&Placed::Operand(index)) => pieces.push(AsmPiece::Operand(index, modifier)),
-                Some(Placed::StackPointer) => push_text(pieces, if modifier == Some(b'k') { b"%esp" } else { b"%rsp" }),
+                Some(&Placed::Fixed(reg, size)) => push_register(pieces, reg, size, modifier),
                 None => push_stub_label(pieces, index - placed.len() + 1),
             })?;
         add_stubs(&mut draft, asm.labels.len());
@@ -255,10 +283,9 @@ impl Expander<'_, '_> {
     /// A register variable is in its own register, if the constraint allows any.
     fn pin_to_variable(&self, choice: Choice, expr: Expr) -> Outcome<Choice> {
         let ExprKind::Name(decl) = self.unit.exprs[expr].kind else { return Ok(choice) };
-        let data = &self.unit.decls[decl];
-        let name = data.attributes.as_ref().and_then(|attributes| attributes.asm_name);
-        let Some(name) = name.filter(|_| data.flags.contains(DeclFlags::REGISTER)) else { return Ok(choice) };
-        let name = String::from_utf8_lossy(self.unit.text(name));
+        let Some(name) = crate::registers::declared_register(self.unit, &self.unit.decls[decl]) else {
+            return Ok(choice);
+        };
         let reg = register_named(&name).ok_or_else(|| format!("invalid register name '{name}'"))?;
         let is_allowed = choice.regs.contains(reg) || reg == RSP && choice.regs == GENERAL;
         let pinned = Choice { regs: RegSet::of(&[reg]), immediates: Immediates::None, allows_memory: false, ..choice };
@@ -307,8 +334,8 @@ impl Expander<'_, '_> {
         target: Lvalue,
         ty: Type,
     ) -> Outcome<(Placed, Option<PendingOutput>)> {
-        if choice.regs.only() == Some(RSP) {
-            return Ok((Placed::StackPointer, None));
+        if let (Lvalue::Register(reg), false) = (target, is_flag) {
+            return Ok((Placed::Fixed(reg, self.fixed_size(ty) as u32), None));
         }
         let class = if is_flag { Some((GENERAL, Mode::QI)) } else { self.register_class(choice.regs, ty) };
         let Some((regs, mode)) = class else {
@@ -335,12 +362,21 @@ impl Expander<'_, '_> {
         exprs: &[Expr],
     ) -> Outcome<Placed> {
         let ty = self.type_of(expr);
-        if choice.regs.only() == Some(RSP) {
-            return Ok(Placed::StackPointer);
+        if let ExprKind::Name(decl) = self.unit.exprs[expr].kind
+            && let Some(reg) = self.fixed_register(decl)
+            && choice.regs.only() == Some(reg)
+        {
+            return Ok(Placed::Fixed(reg, self.fixed_size(ty) as u32));
         }
         if let Some(tied) = choice.tied {
-            let Placed::Operand(output) = outputs[tied] else { return Ok(outputs[tied]) };
             let operand = self.asm_input(expr);
+            let output = match outputs[tied] {
+                Placed::Operand(output) => output,
+                Placed::Fixed(reg, _) => {
+                    self.write_register(reg, operand.value.scalar());
+                    return Ok(outputs[tied]);
+                }
+            };
             if let AsmOperandKind::Output { .. } = draft.data.operands[usize::from(output)].kind {
                 return self.tie(draft, output, operand).map(Placed::Operand);
             }

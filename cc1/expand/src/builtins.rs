@@ -5,7 +5,7 @@ use crate::objects::{Object, Operand, Shape, int_mode};
 use rucc_builtins::{BitCount, Builtin, FloatTest, QuietComparison};
 use rucc_modes::Mode;
 use rucc_rtl::{Code, FunctionFlags, Insn, SlotData, Value};
-use rucc_tree::{BinaryOp, Expr, ExprKind, Type};
+use rucc_tree::{Expr, Type};
 
 /// The offset in an 80-bit float of the half-word that holds its sign.
 const EXTENDED_SIGN_OFFSET: u64 = 8;
@@ -28,9 +28,19 @@ impl Expander<'_, '_> {
                 let truth = self.constant_p(args[0]);
                 return self.truth_value(truth, ty);
             }
-            ObjectSize { .. } => {
-                return Operand::Scalar(self.object_size(args[0], self.literal(args[1]).unwrap_or(0) as u32));
+            ObjectSize { is_dynamic } => {
+                let kind = self.literal(args[1]).unwrap_or(0) as u32;
+                return Operand::Scalar(self.object_size(args[0], kind, is_dynamic));
             }
+            AssociationBarrier => {
+                let operand = self.typed(args[0]);
+                if !self.has(rucc_options::Flag::AssociativeMath) {
+                    return operand.value;
+                }
+                let copy = self.copy_of(operand);
+                return self.read(Object { is_volatile: true, ..copy }, ty);
+            }
+            ClearPadding => self.clear_padding(args[0]),
             CallWithStaticChain => {
                 let chain = self.scalar(args[1]);
                 return self.call(args[0], None, Some(chain));
@@ -116,58 +126,6 @@ impl Expander<'_, '_> {
         }
         let value = self.scalar(operand);
         self.rtl.convert(Code::ConstantP, Mode::BI, value)
-    }
-
-    fn object_size(&mut self, pointer: Expr, kind: u32) -> Value {
-        let (wants_member, wants_least) = (kind & 1 != 0, kind & 2 != 0);
-        if let Some(size) = self.bytes_ahead(pointer, wants_member) {
-            return self.long(size as i64);
-        }
-        // The whole object's size is no lower bound for a member's.
-        if !self.is_optimizing() || wants_member && wants_least {
-            return self.long(if wants_least { 0 } else { -1 });
-        }
-        let address = self.scalar(pointer);
-        self.rtl.emit(Insn::new(Code::ObjectSize, Mode::DI, &[address]).with_aux(kind))
-    }
-
-    /// The bytes from where a pointer plainly points to the end of its variable, or of its member.
-    fn bytes_ahead(&self, pointer: Expr, stops_at_member: bool) -> Option<u64> {
-        match self.unit.exprs[pointer].kind {
-            ExprKind::Convert(inner) => self.bytes_ahead(inner, stops_at_member),
-            ExprKind::Binary(BinaryOp::PointerAdd, start, index) => {
-                let step = u64::try_from(self.literal(index)?)
-                    .ok()?
-                    .checked_mul(self.types.size(self.inner_type(self.type_of(start)))?)?;
-                Some(self.bytes_ahead(start, stops_at_member)?.saturating_sub(step))
-            }
-            ExprKind::AddressOf(object) => self.bytes_from(object, stops_at_member),
-            _ => None,
-        }
-    }
-
-    fn bytes_from(&self, object: Expr, stops_at_member: bool) -> Option<u64> {
-        let data = self.unit.exprs[object];
-        match data.kind {
-            ExprKind::Name(_) if self.types.is_function(data.ty) => None,
-            ExprKind::Name(decl) => crate::linkage::variable_size(self.unit, &self.unit.decls[decl]),
-            ExprKind::String(_) | ExprKind::CompoundLiteral(_) => self.types.size(data.ty),
-            ExprKind::Deref(pointer) => self.bytes_ahead(pointer, stops_at_member),
-            ExprKind::Member(whole, index) => {
-                let record =
-                    self.types.record(self.type_of(whole)).filter(|record| record.variable_layout.is_none())?;
-                // The last member of a record may be used past its end.
-                let is_last = record.is_union || index as usize + 1 == record.fields.len();
-                let rest = self
-                    .bytes_from(whole, stops_at_member)
-                    .map(|size| size.saturating_sub(record.fields[index as usize].offset));
-                match self.types.size(data.ty).filter(|_| stops_at_member && (!is_last || rest.is_some())) {
-                    Some(size) => Some(rest.map_or(size, |rest| rest.min(size))),
-                    None => rest,
-                }
-            }
-            _ => None,
-        }
     }
 
     pub fn frame_address(&mut self, level: u32) -> Value {

@@ -144,7 +144,7 @@ impl<'a> Rules<'a> {
         let (mode, size) = (self.types.mode(ty), self.types.size(ty));
         let is_vector = matches!(self.types.kind(ty), TypeKind::Vector { .. });
         match self.convention {
-            _ if self.types.kind(ty) == TypeKind::Void => Passing::Pieces(SmallVec::new()),
+            _ if self.types.kind(ty) == TypeKind::Void || size == Some(0) => Passing::Pieces(SmallVec::new()),
             Convention::SystemV if mode.is_complex() && mode.component() == Mode::XF => {
                 Passing::Pieces(smallvec![Piece::whole(Mode::XF, 0), Piece::whole(Mode::XF, 16)])
             }
@@ -163,6 +163,7 @@ impl<'a> Rules<'a> {
         let Some(size) = self.types.size(ty) else { return Passing::Reference };
         let whole = |mode| Passing::Pieces(smallvec![Piece::whole(mode, 0)]);
         match (self.convention, self.types.mode(ty)) {
+            (Convention::Microsoft, _) if self.is_lone_float(ty) => Passing::Reference,
             (_, Mode::QI | Mode::HI) => whole(Mode::SI),
             (_, mode @ (Mode::SI | Mode::DI | Mode::SF | Mode::DF)) => whole(mode),
             (Convention::Microsoft, _) => {
@@ -173,6 +174,11 @@ impl<'a> Rules<'a> {
             (_, mode) if mode.is_float() || mode.is_vector() => whole(mode),
             _ => self.classify(ty, 0).and_then(|classes| classes.pieces(size)).map_or(Passing::Memory, Passing::Pieces),
         }
+    }
+
+    /// A vector of one float, for which gcc has no mode.
+    fn is_lone_float(self, ty: Type) -> bool {
+        matches!(self.types.lanes(ty), Some((element, 1)) if self.types.is_float(element))
     }
 
     /// The alignment of an argument on the stack, which a typedef does not change.

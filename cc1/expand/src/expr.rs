@@ -49,10 +49,7 @@ impl Expander<'_, '_> {
                 let lvalue = self.lvalue(expr);
                 self.read_lvalue(lvalue, ty)
             }
-            AddressOf(operand) => {
-                let object = self.object(operand);
-                Operand::Scalar(self.address(object))
-            }
+            AddressOf(operand) => Operand::Scalar(self.address_of(operand)),
             LabelAddress(label) => {
                 let symbol = self.cx.label(label);
                 Operand::Scalar(self.rtl.symbol_ref(symbol))
@@ -174,9 +171,9 @@ impl Expander<'_, '_> {
     pub fn object(&mut self, expr: Expr) -> Object {
         match self.lvalue(expr) {
             Lvalue::Object(object) => object,
-            bit_field => {
+            other => {
                 let ty = self.type_of(expr);
-                let value = self.read_lvalue(bit_field, ty);
+                let value = self.read_lvalue(other, ty);
                 self.in_memory(Typed { value, ty })
             }
         }
@@ -185,6 +182,7 @@ impl Expander<'_, '_> {
     pub fn lvalue(&mut self, expr: Expr) -> Lvalue {
         let ExprData { kind, ty, .. } = self.unit.exprs[expr];
         let object = match kind {
+            ExprKind::Name(decl) if let Some(register) = self.named_lvalue(decl) => return register,
             ExprKind::Name(decl) => self.variable(decl),
             ExprKind::String(string) => self.string_object(string),
             ExprKind::Deref(pointer) => self.pointee(pointer, ty),

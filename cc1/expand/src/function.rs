@@ -88,6 +88,7 @@ pub(crate) fn expand_function<'a>(
     let mut function = Function::new(symbol, Signature::default(), body.options, data.loc);
     function.flags =
         FUNCTION_FLAGS.into_iter().filter(|&(flag, _)| data.flags.contains(flag)).map(|(_, flag)| flag).collect();
+    function.reserved = cx.reserved;
     let dead = function.new_block();
     let mut expander = Expander {
         cx,

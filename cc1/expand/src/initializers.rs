@@ -3,8 +3,10 @@
 use crate::bit_fields::Bits;
 use crate::function::Expander;
 use crate::objects::Object;
+use crate::registers::declared_register;
+use rucc_modes::Mode;
 use rucc_rtl::{AliasSet, Facts};
-use rucc_tree::{Initializer, Piece, PieceValue, Type};
+use rucc_tree::{Decl, Initializer, Piece, PieceValue, Type, TypeKind};
 
 /// From this many pieces on, a constant initializer is copied from read-only data.
 const LEAST_PIECES_TO_COPY: usize = 12;
@@ -48,6 +50,26 @@ impl Expander<'_, '_> {
                 size,
                 piece,
             );
+        }
+    }
+
+    /// A register variable starts with what its register holds, and any other as `-ftrivial-auto-var-init` says.
+    pub fn initialize_by_default(&mut self, decl: Decl) {
+        let data = &self.unit.decls[decl];
+        let register = declared_register(self.unit, data).and_then(|name| rucc_abi::register_named(&name));
+        let mode = self.types.mode(data.ty);
+        if let Some(reg) = register.filter(|&reg| mode.is_int() && mode.size() <= 8 && rucc_abi::GENERAL.contains(reg))
+        {
+            let (value, home) = (self.read_register(reg, mode, false), self.home(decl));
+            self.store(home, value);
+        } else if let Some(pattern) = self.cx.options.automatic_fill {
+            let is_truth = self.types.kind(data.ty) == TypeKind::Bool;
+            let (object, size) = (self.variable(decl), self.size_of(data.ty));
+            let byte = self.rtl.int(Mode::QI, if is_truth { 0 } else { pattern as i8 }.into());
+            self.fill(object, byte, size);
+            if pattern != 0 && !self.types.has_variable_size(self.types.innermost_element(data.ty)) {
+                self.clear_padding_of(object, data.ty);
+            }
         }
     }
 

@@ -36,6 +36,11 @@ pub(crate) fn variable_size(unit: &Unit, data: &DeclData) -> Option<u64> {
         DeclKind::Static(Some(initializer)) | DeclKind::Local(Some(initializer)) => {
             unit.initializers[initializer].extra_size
         }
+        DeclKind::Static(None)
+            if !is_defined_here(data) && unit.types.record(data.ty).is_some_and(|record| record.is_flexible) =>
+        {
+            return None;
+        }
         _ => 0,
     };
     unit.types.size(data.ty).map(|size| size + extra)
@@ -74,8 +79,9 @@ impl Context<'_> {
             name: self.linked_name(data).map_or_else(|| self.invented_name(data), Box::from),
             binding,
             visibility,
-            builtin: data.builtin,
-            extras: attributes.map(|attributes| Box::new(self.extras(attributes))),
+            // A wrapper, such as a fortified one, must be inlined rather than folded.
+            builtin: data.builtin.filter(|_| body_of(data).is_none() || !data.flags.contains(DeclFlags::ALWAYS_INLINE)),
+            extras: attributes.map(|attributes| Box::new(self.extras(data, attributes))),
             loc: data.loc,
             ..SymbolData::default()
         };
@@ -147,13 +153,20 @@ impl Context<'_> {
         safe.max(data.attributes.as_ref().and_then(|attributes| attributes.tls_model).unwrap_or(self.options.tls_model))
     }
 
-    fn extras(&self, attributes: &Attributes) -> SymbolExtras {
+    /// Whether each argument is one operand of the call, so that the two are numbered alike.
+    fn takes_only_words(&self, function: Type) -> bool {
+        let types = &self.unit.types;
+        let is_word = |&ty: &Type| types.mode(ty).is_int() && types.mode(ty) != rucc_modes::Mode::TI;
+        types.prototype(function).is_some_and(|prototype| prototype.params.iter().flatten().all(is_word))
+    }
+
+    fn extras(&self, data: &DeclData, attributes: &Attributes) -> SymbolExtras {
         let message = |text| String::from_utf8_lossy(self.unit.text(text)).into_owned();
         SymbolExtras {
             section: attributes.section.map(|name| self.unit.text(name).into()),
             constructor: attributes.constructor,
             destructor: attributes.destructor,
-            alloc_size: attributes.alloc_size,
+            alloc_size: attributes.alloc_size.filter(|_| self.takes_only_words(data.ty)),
             call_error: attributes.call_error.map(message),
             call_warning: attributes.call_warning.map(message),
             versions: attributes.symbol_versions.iter().map(|&version| self.unit.text(version).into()).collect(),

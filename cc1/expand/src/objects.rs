@@ -51,6 +51,7 @@ impl Object {
 pub(crate) enum Lvalue {
     Object(Object),
     BitField(Object, Bits),
+    Register(rucc_rtl::HardReg),
 }
 
 /// How the values of a type are held.
@@ -303,6 +304,7 @@ impl Expander<'_, '_> {
         match lvalue {
             Lvalue::Object(object) => self.read(object, ty),
             Lvalue::BitField(object, bits) => self.read_bit_field(object, bits, ty),
+            Lvalue::Register(reg) => Operand::Scalar(self.read_register(reg, self.types.mode(ty), true)),
         }
     }
 
@@ -314,6 +316,10 @@ impl Expander<'_, '_> {
                 value
             }
             Lvalue::BitField(object, bits) => self.write_bit_field(object, bits, ty, value),
+            Lvalue::Register(reg) => {
+                self.write_register(reg, value.scalar());
+                value
+            }
         }
     }
 

@@ -45,9 +45,6 @@ impl Expander<'_, '_> {
             DeclKind::Local(_) => self.home(decl),
             DeclKind::Function(_) if crate::nested::is_nested(data) => self.trampoline(decl),
             _ => {
-                if data.flags.contains(DeclFlags::REGISTER) {
-                    self.error("global register variables are not supported");
-                }
                 let symbol = self.cx.symbol(decl);
                 let is_object = matches!(data.kind, DeclKind::Static(_));
                 // Another name for the same memory may have another type.
@@ -110,6 +107,8 @@ impl Expander<'_, '_> {
         if let Some(initializer) = initializer {
             let object = self.variable(decl).qualified_as(data.ty);
             self.initialize(object, data.ty, initializer);
+        } else {
+            self.initialize_by_default(decl);
         }
         guard.cleanup = data.attributes.as_ref().and_then(|attributes| attributes.cleanup);
         if guard.cleanup.is_some() || guard.saved_stack.is_some() {

@@ -33,6 +33,7 @@ pub(crate) struct Context<'a> {
     pub options: &'a Options,
     pub globals: Globals,
     pub frames: Frames,
+    pub reserved: rucc_rtl::RegSet,
     messages: &'a mut Vec<Message>,
     by_decl: SecondaryMap<Decl, PackedOption<Symbol>>,
     /// The declaration that stands for each assembler name: its definition, or else the first object so named.
@@ -41,6 +42,7 @@ pub(crate) struct Context<'a> {
     labels: FxHashMap<Label, Symbol>,
     /// Where `__builtin_va_arg_pack` and its length are used, once that has been asked.
     pack_uses: OnceCell<Vec<Loc>>,
+    asks_member_sizes: OnceCell<bool>,
     /// For each symbol, until it is needed.
     sources: Vec<Option<Source>>,
     worklist: VecDeque<(Symbol, Source)>,
@@ -70,12 +72,14 @@ impl<'a> Context<'a> {
             options,
             globals: Globals { options: options.clone(), ..Globals::default() },
             frames: Frames::default(),
+            reserved: rucc_rtl::RegSet::EMPTY,
             messages,
             by_decl: SecondaryMap::new(),
             by_name: FxHashMap::default(),
             strings: FxHashMap::default(),
             labels: FxHashMap::default(),
             pack_uses: OnceCell::new(),
+            asks_member_sizes: OnceCell::new(),
             sources: Vec::new(),
             worklist: VecDeque::new(),
             functions: Vec::new(),
@@ -84,6 +88,7 @@ impl<'a> Context<'a> {
 
     pub fn build_module(mut self) -> Module {
         let unit = self.unit;
+        self.reserved = self.reserve_registers();
         let defined: Vec<Decl> =
             unit.globals.iter().copied().filter(|&decl| is_defined_here(&unit.decls[decl])).collect();
         for &decl in &defined {
@@ -231,6 +236,16 @@ impl<'a> Context<'a> {
         let block = &self.unit.stmts[body.body];
         let StmtKind::Block { end, .. } = block.kind else { return false };
         self.pack_uses.get_or_init(find).iter().any(|loc| (block.loc.0..=end.0).contains(&loc.0))
+    }
+
+    /// Whether any `__builtin_object_size` is of type 1 or 3.
+    pub fn asks_member_sizes(&self) -> bool {
+        let unit = self.unit;
+        let asks = |expr: &rucc_tree::ExprData| {
+            let ExprKind::Builtin(Builtin::ObjectSize { .. }, args) = expr.kind else { return false };
+            matches!(unit.exprs[args.as_slice(&unit.expr_lists)[1]].kind, ExprKind::Integer(1 | 3))
+        };
+        *self.asks_member_sizes.get_or_init(|| unit.exprs.values().any(asks))
     }
 
     /// A private copy of `decl` that takes its variable arguments as parameters of these types.

@@ -92,7 +92,6 @@ impl Operation {
             AtomicFetch | CompareAndSwap => is_uniform && is_value(mode) && !mode.is_vector(),
             BlockCopy | BlockSet => is_uniform && mode == Mode::VOID,
             ConstantP => is_uniform && mode == Mode::BI,
-            ObjectSize => is_uniform && mode == Mode::DI,
             _ => unreachable!("{} has no rows", code.name()),
         }
     }
@@ -110,7 +109,7 @@ pub fn has_rows(code: Code) -> bool {
     use Code::*;
     match code {
         Mem | Store | AtomicFetch | CompareAndSwap | BlockCopy | BlockSet => true,
-        TlsRef | ThreadPointer | FrameAddress => false,
+        TlsRef | ThreadPointer | FrameAddress | ObjectSize | Member => false,
         _ => code.is(Properties::PURE) && !code.is(Properties::VECTORIZER),
     }
 }

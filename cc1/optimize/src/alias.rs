@@ -64,6 +64,11 @@ impl Location {
         self.is_private && self.kind == Kind::Local
     }
 
+    /// For asking whether an access may pass a later store, which can give allocated memory a new type (C17 6.5).
+    pub fn retypable(self) -> Self {
+        if self.kind == Kind::Symbol { self } else { Self { alias_set: AliasSet::ANY, ..self } }
+    }
+
     pub fn is_read_only(&self) -> bool {
         self.is_read_only
     }

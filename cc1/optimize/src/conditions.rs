@@ -4,6 +4,7 @@ use crate::edit::{Comparison, constant_operand, is_word, split_offset};
 use crate::knowledge::Outcomes;
 use crate::simplify::integers::{mask, signed_min, unsigned};
 use rucc_modes::Mode;
+use rucc_options::Flag;
 use rucc_rtl::{Builder, Code, Function, Value};
 
 /// The numbers from `start` to `start + span`, wrapping around, of which there are fewer than the mode has.
@@ -51,6 +52,8 @@ pub struct Merger {
 impl Merger {
     pub fn new(function: &Function, join: Code, first: Comparison, second: Comparison) -> Option<Self> {
         let (mode, is_negated) = (function.mode(first.1), join == Code::And);
+        let traps = mode.is_float() && function.options.has(Flag::TrappingMath);
+        let signals = first.0.signals() || second.0.signals();
         let [first, second] = [first, second].map(|(code, left, right)| {
             (if is_negated { code.reversed(function.mode(left).is_float()) } else { code }, left, right)
         });
@@ -59,7 +62,9 @@ impl Merger {
             if outcomes.contains(possible) {
                 return Some(Self { test: Test::Always, is_negated });
             }
-            if let Some(code) = (if is_negated { !outcomes } else { outcomes } & possible).comparison(mode) {
+            if let Some(code) = (if is_negated { !outcomes } else { outcomes } & possible).comparison(mode)
+                && (!traps || code.signals() == signals)
+            {
                 return Some(Self { test: Test::Compare((code, first.1, first.2)), is_negated: false });
             }
         }

@@ -6,7 +6,7 @@ use rucc_rtl::{Block, Code, Facts, Function, Globals, Loops, Value, frequency};
 pub fn insn_size(function: &Function, insn: Value) -> u32 {
     match function.code(insn) {
         Code::Alias | Code::Deleted | Code::Param | Code::Phi | Code::Result | Code::Truncate => 0,
-        Code::Jump | Code::Return | Code::Unreachable | Code::ConstantP | Code::ObjectSize => 0,
+        Code::Jump | Code::Return | Code::Unreachable | Code::ConstantP | Code::ObjectSize | Code::Member => 0,
         // These become part of a load or an address.
         Code::ZeroExtend | Code::SignExtend if function.code(function.arg(insn, 0)) == Code::Mem => 0,
         Code::Plus if function[insn].facts.contains(Facts::IN_BOUNDS) => {

@@ -16,6 +16,7 @@ pub mod knowledge;
 pub mod loops;
 pub mod merging;
 pub mod numbering;
+pub mod object_sizes;
 pub mod partial_loads;
 pub mod scalars;
 mod simplify;

@@ -7,8 +7,10 @@ mod comparisons;
 mod demanded;
 pub mod integers;
 mod library;
+mod math;
 mod memory;
 mod reals;
+mod strings;
 
 #[allow(clippy::all, unused, irrefutable_let_patterns)]
 mod rules {
@@ -214,7 +216,6 @@ impl<'a> Simplifier<'a> {
         let is_undefined = |function: &Function, arg: Value| function.code(arg) == Code::Undefined;
         match self.code(insn) {
             Code::ConstantP => return self.constant_p(insn),
-            Code::ObjectSize => return self.object_size(insn),
             Code::IfThenElse if is_undefined(self, self.arg(insn, 1)) => return Some(self.arg(insn, 2)),
             Code::IfThenElse if is_undefined(self, self.arg(insn, 2)) => return Some(self.arg(insn, 1)),
             Code::Subreg | Code::Truncate if is_undefined(self, self.arg(insn, 0)) => {

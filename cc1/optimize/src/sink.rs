@@ -129,7 +129,7 @@ impl Sinker<'_> {
 
     /// Whether a load would give the same at the start of `place`, to which only one path may lead.
     fn stays_unchanged(&self, function: &Function, block: Block, position: usize, place: Block) -> bool {
-        let location = self.aliases.accessed(function, function[block].insns[position]);
+        let location = self.aliases.accessed(function, function[block].insns[position]).retypable();
         let (mut current, mut budget) = (place, MAX_PASSED);
         while current != block {
             let Some(pred) = only_pred(function, current) else { return false };

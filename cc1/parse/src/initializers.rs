@@ -47,6 +47,7 @@ type Path = SmallVec<[Level; 4]>;
 /// The initializer being built.
 struct Walk {
     duration: Duration,
+    is_of_array: bool,
     pieces: Vec<Piece>,
     /// Constant bytes that come after all the pieces, and their offset.
     run: Vec<u8>,
@@ -72,6 +73,7 @@ impl Parser<'_> {
         value: Option<Expr>,
     ) -> Syntax<(Initializer, Type)> {
         let mut walk = Walk {
+            is_of_array: self.types().is_array(ty),
             duration,
             pieces: Vec::new(),
             run: Vec::new(),
@@ -103,10 +105,12 @@ impl Parser<'_> {
         if let TypeKind::Array(element, ArrayLength::Unknown) = self.kind_of(ty) {
             ty = self.unit.types.array_of(element, ArrayLength::Fixed(walk.open_length));
         } else if let Some(record) = self.types().record(ty).filter(|_| walk.open_length > 0)
-            && let Some(last) = record.fields.last()
+            && let Some(last) = record.fields.last().filter(|last| self.types().is_unsized_array(last.ty))
         {
             extra_size = walk.open_length
                 * self.types().element(last.ty).and_then(|element| self.types().size(element)).unwrap_or(0);
+        } else if walk.open_length > 0 {
+            extra_size = walk.end.saturating_sub(self.types().size(ty).unwrap_or(0));
         }
         Ok((self.unit.initializers.push(InitializerData { pieces: walk.pieces, extra_size }), ty))
     }
@@ -303,7 +307,13 @@ impl Parser<'_> {
                     Duration::Automatic if !is_empty => {
                         error!(self, loc, "non-static initialization of a flexible array member")
                     }
-                    _ if whole.depth > 0 && !is_empty => {
+                    // Like gcc, this lets characters through where it cannot run into a later element.
+                    _ if whole.depth > 0
+                        && !is_empty
+                        && (walk.is_of_array
+                            || self.at(TokenKind::LeftBrace)
+                            || !self.types().element(part.ty).is_some_and(|it| self.types().size(it) == Some(1))) =>
+                    {
                         error!(self, loc, "initialization of flexible array member in a nested context")
                     }
                     _ => {

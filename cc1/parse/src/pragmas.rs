@@ -26,7 +26,7 @@ impl Pragmas {
             visibility: Vec::new(),
             options: options.function,
             options_stack: Vec::new(),
-            is_big_endian: false,
+            is_big_endian: options.big_endian_records,
             unroll: None,
             weak: Vec::new(),
             renames: Vec::new(),
@@ -186,7 +186,8 @@ impl Parser<'_> {
     fn pragma_storage_order(&mut self) -> Option<()> {
         self.pragmas.is_big_endian = match self.pragma_word()?.as_str() {
             "big" => true,
-            "little" | "default" => false,
+            "little" => false,
+            "default" => self.options.big_endian_records,
             _ => return None,
         };
         self.eat(TokenKind::Minus);

@@ -90,6 +90,11 @@ impl Code {
         }
     }
 
+    /// Whether comparing floats in this way raises an exception on a quiet NaN.
+    pub fn signals(self) -> bool {
+        matches!(self, Code::Lt | Code::Le | Code::Gt | Code::Ge)
+    }
+
     /// The unsigned form of a signed operation; any other is its own.
     pub fn unsigned(self) -> Code {
         use Code::*;

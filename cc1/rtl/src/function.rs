@@ -109,6 +109,8 @@ pub struct Function {
     /// The symbols of its address-taken labels. Those whose block is gone are defined at its start.
     pub labels: Vec<Symbol>,
     pub frame: FrameNeeds,
+    /// The registers of global register variables, which are neither allocated nor saved.
+    pub reserved: crate::RegSet,
     /// The blocks in the order of output, once that is decided.
     pub layout: Vec<Block>,
     /// What passes have to tell the user. After an error, no further pass runs.
@@ -160,6 +162,7 @@ impl Function {
             library_names: Vec::new(),
             labels: Vec::new(),
             frame: FrameNeeds::default(),
+            reserved: crate::RegSet::EMPTY,
             layout: Vec::new(),
             messages: Vec::new(),
             patterns: &[],

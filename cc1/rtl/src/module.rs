@@ -21,6 +21,8 @@ pub struct Globals {
     pub top_level_asm: Vec<Vec<u8>>,
     /// Trampolines need it.
     pub has_executable_stack: bool,
+    /// Some function may hold an `object_size` or a `member`.
+    pub asks_object_sizes: bool,
 }
 
 id!(Symbol, "symbol");

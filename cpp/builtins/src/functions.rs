@@ -55,7 +55,6 @@ pub enum Rewrite {
     /// Only evaluates its arguments.
     Nothing,
     NextArg,
-    ClearPadding,
     CpuInit,
     CpuIs,
     CpuSupports,

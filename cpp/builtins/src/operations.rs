@@ -37,6 +37,8 @@ pub enum Builtin {
     /// `()`: how many those are.
     VaArgPackLength,
 
+    /// `(pointer)`.
+    ClearPadding,
     /// `(constant level)`.
     FrameAddress,
     /// `(constant level)`.
@@ -70,6 +72,8 @@ pub enum Builtin {
     /// forms the pointer is the constant 0 and nothing is stored; it points to a `_BitInt` for a bit-field.
     Overflow(OverflowOp),
 
+    /// `(value)`: the same value, across which no floating operation is regrouped.
+    AssociationBarrier,
     /// `(real)`.
     Fabs,
     /// `(magnitude, sign)`, of one real type.
@@ -188,6 +192,10 @@ pub enum Library {
     Strchr,
     Strrchr,
     Strstr,
+    Strnlen,
+    Strpbrk,
+    Strspn,
+    Strcspn,
     Malloc,
     Calloc,
     Realloc,

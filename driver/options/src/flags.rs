@@ -37,6 +37,7 @@ flags! {
     ShortEnums "short-enums" Off;
     ShortWchar "short-wchar" Off;
     SignedBitfields "signed-bitfields" On;
+    SinglePrecisionConstant "single-precision-constant" Off;
     UnsignedChar "unsigned-char" Off;
 
     // What the optimizer may assume.

@@ -81,15 +81,15 @@ pub const UNSUPPORTED_FLAGS: Names = Names("\
     inhibit-size-directive input-charset= instrument-functions-exclude-* keep-static-functions leading-underscore \
     live-patching* lto-report* mem-report* non-call-exceptions offload* openacc* openmp opt-info* \
     patchable-function-entry= pcc-struct-return plan9-extensions plugin* profile* sanitize* save-optimization-record \
-    single-precision-constant split-stack sso-struct= stack-check stack-check= stack-limit* stack-usage \
-    test-coverage trivial-auto-var-init= wide-exec-charset= zero-call-used-regs=");
+    split-stack stack-check stack-check= stack-limit* stack-usage \
+    test-coverage wide-exec-charset= zero-call-used-regs=");
 
 /// Values of the options above that ask for what rucc does anyway.
 #[rustfmt::skip]
 pub const DEFAULT_FLAGS: Names = Names("\
     diagnostics-format=text exec-charset=utf-8 exec-charset=UTF-8 input-charset=utf-8 input-charset=UTF-8 \
-    patchable-function-entry=0 sso-struct=little-endian sso-struct=native stack-check=no \
-    trivial-auto-var-init=uninitialized zero-call-used-regs=skip");
+    patchable-function-entry=0 stack-check=no \
+    zero-call-used-regs=skip");
 
 /// `-f` options of C++ alone.
 #[rustfmt::skip]
@@ -105,7 +105,7 @@ pub const TUNING_MACHINE_OPTIONS: Names = Names("\
     128bit-long-double 64 80387 abi=sysv address-mode=long align-data= align-double align-functions= align-jumps= \
     align-loops= asm=att branch-cost= cmodel=small cpu= direct-extern-access fp-ret-in-387 fpmath=sse \
     function-return=keep fxsr glibc hard-float harden-sls=none ieee-fp indirect-branch=keep large-data-threshold= \
-    long-double-80 memcpy-strategy= memset-strategy= move-max= no-fxsr no-mmx no-ms-bitfields no-sahf \
+    long-double-80 memcpy-strategy= memset-strategy= move-max= no-fxsr no-mmx no-sahf \
     no-stackrealign pc80 prefer-vector-width= preferred-stack-boundary=4 recip= sahf stack-protector-guard=tls \
     store-max= stringop-strategy= tls-dialect= tls-direct-seg-refs tune-ctrl=");
 
@@ -129,7 +129,7 @@ pub const UNSUPPORTED_EXTENSIONS: Names = Names("\
 pub const UNSUPPORTED_MACHINE_OPTIONS: Names = Names("\
     16 32 96bit-long-double abi= address-mode= android asm= bionic cet-switch cld cmodel= fentry* force-drap \
     force-indirect-call fpmath= function-return= general-regs-only harden-sls= iamcu incoming-stack-boundary= \
-    indirect-branch* long-double-128 long-double-64 manual-endbr ms-bitfields musl no-80387 no-direct-extern-access \
+    indirect-branch* long-double-128 long-double-64 manual-endbr musl no-80387 no-direct-extern-access \
     no-fp-ret-in-387 no-ieee-fp no-sse no-sse2 no-tls-direct-seg-refs nop-mcount pc32 pc64 preferred-stack-boundary= \
     record-mcount regparm= rtd skip-rax-setup soft-float sse2avx sseregparm stack-arg-probe stack-protector-guard* \
     stackrealign uclibc veclibabi= x32");

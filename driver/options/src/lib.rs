@@ -87,6 +87,12 @@ pub struct Options {
     pub dwarf_version: u8,
     /// `-fpack-struct[=N]`.
     pub pack_struct: Option<u32>,
+    /// `-mms-bitfields`.
+    pub microsoft_layout: bool,
+    /// `-fsso-struct=big-endian`.
+    pub big_endian_records: bool,
+    /// The byte that `-ftrivial-auto-var-init=` puts in variables without an initializer.
+    pub automatic_fill: Option<u8>,
     /// The names given to `-fno-builtin-NAME`.
     pub disabled_builtins: Vec<String>,
     pub warnings: WarningSettings,
@@ -113,6 +119,9 @@ impl Default for Options {
             debug_level: 0,
             dwarf_version: 5,
             pack_struct: None,
+            microsoft_layout: false,
+            big_endian_records: false,
+            automatic_fill: None,
             disabled_builtins: Vec::new(),
             warnings: WarningSettings::default(),
             rtl_dumps: Vec::new(),

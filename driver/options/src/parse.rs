@@ -39,6 +39,8 @@ pub(crate) const TLS_MODELS: &[(&str, TlsModel)] = &[
 ];
 
 const CF_PROTECTIONS: &[(&str, u8)] = &[("none", 0), ("check", 0), ("branch", 1), ("return", 2), ("full", 3)];
+const BYTE_ORDERS: &[(&str, bool)] = &[("big-endian", true), ("little-endian", false), ("native", false)];
+const FILLS: &[(&str, Option<u8>)] = &[("uninitialized", None), ("zero", Some(0)), ("pattern", Some(0xfe))];
 const COLOURS: &[(&str, Option<bool>)] = &[("never", Some(false)), ("always", Some(true)), ("auto", None)];
 
 fn choose<T: Copy>(choices: &[(&str, T)], value: &str) -> Result<T, Rejection> {
@@ -81,6 +83,10 @@ impl Parser {
         match setting.split_at_checked(2).ok_or(Rejection::Unknown)? {
             ("-O", level) => self.options.function.apply_level(level),
             ("-f", flag) => self.flag(flag),
+            ("-m", option @ ("ms-bitfields" | "no-ms-bitfields")) => {
+                self.options.microsoft_layout = option == "ms-bitfields";
+                Ok(())
+            }
             ("-m", option) => self.options.function.apply_machine_option(option),
             ("-g", option) => self.debug(option),
             ("-W", option) => warnings.apply(option),
@@ -148,6 +154,8 @@ impl Parser {
             "cf-protection" => options.cf_protection = choose(CF_PROTECTIONS, value)?,
             "diagnostics-color" => options.warnings.colour = choose(COLOURS, value)?,
             "max-errors" => options.warnings.max_errors = Some(number(value)?).filter(|&count| count != 0),
+            "sso-struct" => options.big_endian_records = choose(BYTE_ORDERS, value)?,
+            "trivial-auto-var-init" => options.automatic_fill = choose(FILLS, value)?,
             "pack-struct" => match number(value)? {
                 bytes @ (1 | 2 | 4 | 8 | 16) => options.pack_struct = Some(bytes),
                 _ => return Err(Rejection::BadValue),

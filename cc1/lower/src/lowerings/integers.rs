@@ -4,11 +4,9 @@ use crate::lowerer::Lowerer;
 use rucc_modes::Mode;
 use rucc_rtl::{Code, Value};
 
-/// What `constant_p` and `object_size` give when optimization has found out nothing.
-pub fn unknown(lowerer: &mut Lowerer, query: Value) -> Option<Value> {
-    let insn = lowerer[query];
-    let asks_for_maximum = insn.code == Code::ObjectSize && insn.aux() & 2 == 0;
-    Some(lowerer.int(insn.mode, -i64::from(asks_for_maximum)))
+/// What `constant_p` gives when optimization has found out nothing.
+pub fn unknown(lowerer: &mut Lowerer, _: Value) -> Option<Value> {
+    Some(lowerer.int(Mode::BI, 0))
 }
 
 /// A QI or HI operation in SI, which holds any product of two.

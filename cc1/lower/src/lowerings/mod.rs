@@ -84,7 +84,7 @@ const LANEWISE: &[&[Code]] = &[
 /// A row's lowerings are tried in this order.
 #[rustfmt::skip]
 pub static LOWERINGS: &[Lowering] = &[
-    Lowering::new("unknown", &[&[ConstantP, ObjectSize]], always, integers::unknown).preferred(),
+    Lowering::new("unknown", &[&[ConstantP]], always, integers::unknown).preferred(),
     Lowering::new("by-constant", &[DIVISIONS], |row, _| has_integers(row.mode), division::by_constant)
         .preferred().only_if(division::has_cheap_divisor),
     Lowering::new("shift", &[&[Mult]], |row, _| row.mode.is_vector() && has_integers(row.mode), vectors::multiply_by_shift)

@@ -67,19 +67,21 @@ impl Promotions {
                 continue;
             }
             if let Some(members) = sole_accesses(function, aliases, &accesses, store, location) {
-                self.rewrite(function, shape, &members, &location, &exits);
+                let sinks = is_stored_last(function, aliases, &accesses, &members, location);
+                self.rewrite(function, shape, &members, &location, sinks.then_some(&exits));
                 done.push(location);
             }
         }
     }
 
+    /// Without `exits`, the stores stay in the loop and only the loads go.
     fn rewrite(
         &mut self,
         function: &mut Function,
         shape: &Shape,
         members: &[Value],
         location: &Location,
-        exits: &[Predecessor],
+        exits: Option<&[Predecessor]>,
     ) {
         let (original, mode) = (members[0], access_mode(function, members[0]));
         let access = Access { alias_set: common_alias_set(function, members), ..function[original].access() };
@@ -100,7 +102,7 @@ impl Promotions {
                     Code::Mem => function.replace(member, current),
                     _ => {
                         current = function.arg(member, 1);
-                        self.removed.push(member);
+                        self.removed.extend(exits.map(|_| member));
                     }
                 }
             }
@@ -111,7 +113,7 @@ impl Promotions {
                 function.args_mut(phi)[index] = at_exit[&pred.block];
             }
         }
-        self.added.extend(exits.iter().map(|&exit| Store {
+        self.added.extend(exits.into_iter().flatten().map(|&exit| Store {
             exit,
             address,
             value: at_exit[&exit.block],
@@ -127,6 +129,25 @@ impl Promotions {
         }
         self.removed.into_iter().for_each(|store| function.delete(store));
     }
+}
+
+/// Whether a store among `members` follows, in its block, each write that only its type tells apart from them.
+fn is_stored_last(
+    function: &Function,
+    aliases: &Aliases,
+    accesses: &[Value],
+    members: &[Value],
+    location: Location,
+) -> bool {
+    let mut stored_in = None;
+    accesses.iter().rev().all(|&access| {
+        let block = Some(function.block_of(access));
+        if members.contains(&access) {
+            stored_in = if function.code(access) == Code::Store { block } else { stored_in };
+            return true;
+        }
+        stored_in == block || !aliases.may_write(function, access, &location.retypable())
+    })
 }
 
 fn common_alias_set(function: &Function, accesses: &[Value]) -> AliasSet {

@@ -68,7 +68,7 @@ impl Walk<'_> {
             return false;
         };
         let is_worth_asking = self.simplifier.code(value) == Code::Mem || self.simplifier.is_constant(value);
-        if !(self.note_access(&location) && is_worth_asking && self.search_from(store, &location)) {
+        if !(self.note_access(&location) && is_worth_asking && self.search_from(store, &location.retypable())) {
             return false;
         }
         // A store also gives the memory its type.

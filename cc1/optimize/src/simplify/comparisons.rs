@@ -22,9 +22,9 @@ impl Simplifier<'_> {
     pub(super) fn reversed_comparison(&mut self, condition: Value) -> Option<Value> {
         let (code, left, right) = comparison(self, condition)?;
         let may_be_unordered = self.mode(left).is_float() && !self.has(Flag::FiniteMathOnly);
-        // These raise an exception on a NaN, and their opposites do not.
-        let signals = may_be_unordered && matches!(code, Code::Lt | Code::Le | Code::Gt | Code::Ge);
-        (!signals).then(|| self.build(code.reversed(may_be_unordered), &[left, right], Facts::empty()))
+        let opposite = code.reversed(may_be_unordered);
+        let changes_exceptions = code.signals() || opposite.signals() && self.has(Flag::TrappingMath);
+        (!(may_be_unordered && changes_exceptions)).then(|| self.build(opposite, &[left, right], Facts::empty()))
     }
 
     /// Compares with `limit` the first of two constants if `condition` holds, and else the second.

@@ -1,12 +1,10 @@
 //! Folds calls of the C library.
 
-use super::{Simplifier, Stage};
+use super::Simplifier;
 use crate::edit::{Values, split_offset};
 use rucc_builtins::{Builtin, Library};
 use rucc_modes::Mode;
-use rucc_modes::real::Round;
-use rucc_options::Flag;
-use rucc_rtl::{Access, Code, Definition, Facts, Function, Globals, Insn, Value, fold};
+use rucc_rtl::{Access, Code, Definition, Facts, Function, Globals, Value, fold};
 
 /// Longer constant strings are left to the library.
 const MAX_STRING: usize = 4096;
@@ -26,36 +24,11 @@ impl Simplifier<'_> {
             _ if is_own => None,
             Builtin::Library(function) if are_pointers => match self.fold_search(function, mode, &args) {
                 Some(result) => Some((result, Values::new())),
-                // The header's checking wrapper of a copy is yet to be inlined.
-                None if self.stage == Stage::Early => self.fold_comparison(function, mode, &args),
-                None => self.fold_copy(function, mode, &args).or_else(|| self.fold_comparison(function, mode, &args)),
+                None => self.fold_copy(call, function, &args).or_else(|| self.fold_comparison(function, mode, &args)),
             },
-            Builtin::Fortified(function) if are_pointers => {
-                let (&room, args) = args.split_last()?;
-                let size = *args.get(2).filter(|&&size| self.mode(size) == self.mode(room))?;
-                self.holds(Code::Leu, size, room).then(|| self.fold_copy(function, mode, args)).flatten()
-            }
+            Builtin::Fortified(function) if are_pointers => self.fold_fortified(call, function, &args),
             _ => None,
         }
-    }
-
-    fn fold_copy(&mut self, function: Library, mode: Mode, args: &[Value]) -> Option<(Value, Values)> {
-        let modes: Vec<Mode> = args.iter().map(|&arg| self.mode(arg)).collect();
-        let (code, source, size) = match (function, &modes[..]) {
-            _ if mode != Mode::POINTER => return None,
-            (Library::Memcpy | Library::Memmove, [_, Mode::DI, Mode::DI]) => (Code::BlockCopy, args[1], args[2]),
-            (Library::Memset, [_, Mode::SI, Mode::DI]) => {
-                (Code::BlockSet, self.convert(Code::Truncate, Mode::QI, args[1]), args[2])
-            }
-            (Library::Strcpy, [_, Mode::DI]) if !self.options.for_size => {
-                let size = string_at(self, self.globals, args[1])?.len() as i64;
-                (Code::BlockCopy, args[1], self.int(Mode::POINTER, size))
-            }
-            _ => return None,
-        };
-        let facts = if function == Library::Memmove { Facts::MAY_OVERLAP } else { Facts::empty() };
-        let insn = Insn::new(code, Mode::VOID, &[args[0], source, size]).with_facts(facts);
-        Some((args[0], self.detached(|out| _ = out.emit(insn))))
     }
 
     /// Compares by loads, where one from each side decides.
@@ -108,6 +81,23 @@ impl Simplifier<'_> {
                 };
                 return Some(self.int(mode, order as i64));
             }
+            (Library::Strnlen, &[text, _]) => {
+                let length = (string_at(self, self.globals, text)?.len() - 1).min(number(1)?);
+                return Some(self.int(mode, length as i64));
+            }
+            (Library::Strspn | Library::Strcspn, &[text, set]) => {
+                let (text, set) = (string_at(self, self.globals, text)?, string_at(self, self.globals, set)?);
+                let ends = |byte: &u8| *byte == 0 || set.contains(byte) == (function == Library::Strcspn);
+                return text.iter().position(ends).map(|length| self.int(mode, length as i64));
+            }
+            (Library::Strpbrk, &[text, set]) => {
+                let set = string_at(self, self.globals, set)?;
+                string_at(self, self.globals, text)?.iter().position(|byte| *byte != 0 && set.contains(byte))
+            }
+            (Library::Strstr, &[text, wanted]) => match string_at(self, self.globals, wanted)?.split_last()?.1 {
+                [] => Some(0),
+                wanted => string_at(self, self.globals, text)?.windows(wanted.len()).position(|window| window == wanted),
+            },
             (Library::Strchr, &[text, _]) => position(string_at(self, self.globals, text)?, number(1)?),
             (Library::Memchr, &[text, _, _]) => position(memory(text, number(2)?)?, number(1)?),
             (Library::Strrchr, &[text, _]) => {
@@ -120,60 +110,6 @@ impl Simplifier<'_> {
             Some(position) => self.emitting(|out| out.offset(args[0], position as i64)),
             None => self.int(mode, 0),
         })
-    }
-
-    /// Whether results may be rounded differently, and special values and `errno` do not matter.
-    fn is_math_loose(&self) -> bool {
-        self.has(Flag::AssociativeMath) && self.has(Flag::FiniteMathOnly) && !self.has(Flag::MathErrno)
-    }
-
-    fn fold_math(&mut self, function: Library, mode: Mode, args: &[Value]) -> Option<Value> {
-        if args.iter().any(|&arg| self.mode(arg) != mode) {
-            return None;
-        }
-        let direction = match (function, args) {
-            (Library::Floor, [_]) => Round::TowardNegative,
-            (Library::Ceil, [_]) => Round::TowardPositive,
-            (Library::Trunc, [_]) => Round::TowardZero,
-            (Library::Round, [_]) => Round::NearestTiesToAway,
-            (Library::RoundEven, [_]) => Round::NearestTiesToEven,
-            (Library::Rint | Library::NearbyInt, [_]) if !self.has(Flag::RoundingMath) => Round::NearestTiesToEven,
-            (Library::Sqrt, &[operand]) => {
-                let operands = [self.constant_bits(operand)?, 0, 0];
-                return fold::evaluate(Code::Sqrt, mode, mode, operands, self.options.flags)
-                    .map(|root| self.constant(mode, root));
-            }
-            (Library::Pow, &[base, exponent]) => {
-                return match self.real(exponent)? {
-                    1.0 => Some(base),
-                    2.0 => Some(self.build(Code::Mult, &[base, base], Facts::empty())),
-                    0.0 => Some(self.constant(mode, mode.format().convert_integer(1, false).bits)),
-                    0.5 if self.is_math_loose() && mode.size() <= 8 => {
-                        Some(self.build(Code::Sqrt, &[base], Facts::empty()))
-                    }
-                    count @ (3.0 | 4.0) if self.is_math_loose() => {
-                        let square = self.build(Code::Mult, &[base, base], Facts::empty());
-                        Some(self.build(
-                            Code::Mult,
-                            &[square, if count == 3.0 { base } else { square }],
-                            Facts::empty(),
-                        ))
-                    }
-                    _ => None,
-                };
-            }
-            (Library::Fmin | Library::Fmax, &[left, right]) if self.has(Flag::FiniteMathOnly) && mode.size() <= 8 => {
-                let code = if function == Library::Fmin { Code::Smin } else { Code::Smax };
-                return Some(self.build(code, &[left, right], Facts::empty()));
-            }
-            (Library::Fmin | Library::Fmax, &[left, right]) => {
-                let is_less = self.real(left)?.total_cmp(&self.real(right)?).is_lt();
-                return Some(if is_less == (function == Library::Fmin) { left } else { right });
-            }
-            _ => return None,
-        };
-        let rounded = mode.format().round_to_integral(self.constant_bits(args[0])?, direction);
-        Some(self.constant(mode, rounded.bits))
     }
 }
 

@@ -1,10 +1,8 @@
-//! Folds what depends on objects: their contents and their sizes.
+//! Folds what depends on objects: their contents, and whether they are constant.
 
 use super::{Simplifier, Stage};
-use crate::alias::{library_function, object_size};
 use crate::bytes;
-use crate::edit::{Values, block_size, split_offset};
-use rucc_builtins::Library;
+use crate::edit::{Values, block_size};
 use rucc_modes::Mode;
 use rucc_rtl::fold::{self, Contents};
 use rucc_rtl::{Access, Code, SymbolFlags, Value};
@@ -15,31 +13,6 @@ impl Simplifier<'_> {
         let is_literal = |symbol| self.globals.symbols[symbol].flags.contains(SymbolFlags::MERGEABLE);
         let is_constant = self.is_constant(operand) || self.symbol_value(operand).is_some_and(is_literal);
         (is_constant || self.stage > Stage::Early).then(|| self.int(Mode::BI, is_constant.into()))
-    }
-
-    /// Types 0 and 1 ask for an upper bound, 2 and 3 for a lower one, and the odd ones about the nearest member.
-    pub(super) fn object_size(&mut self, insn: Value) -> Option<Value> {
-        let ((base, offset), kind) = (split_offset(self, self.arg(insn, 0)), self[insn].aux());
-        let size = object_size(self, self.globals, base).or_else(|| self.allocated_size(base)).filter(|_| kind != 3);
-        let remaining = size.map(|size| u64::try_from(offset).map_or(0, |offset| size.saturating_sub(offset)) as i64);
-        let unknown = (self.stage > Stage::Early).then_some(if kind < 2 { -1 } else { 0 });
-        remaining.or(unknown).map(|size| self.int(Mode::POINTER, size))
-    }
-
-    fn allocated_size(&self, pointer: Value) -> Option<u64> {
-        let factors = match self.code(pointer) {
-            Code::Alloca => (0, None),
-            Code::Call => match library_function(self, self.globals, pointer) {
-                Some(Library::Malloc) => (1, None),
-                Some(Library::Calloc) => (1, Some(2)),
-                Some(Library::Realloc | Library::AlignedAlloc) => (2, None),
-                _ => return None,
-            },
-            _ => return None,
-        };
-        let factor =
-            |index: usize| self.int_value(self.args(pointer).nth(index)?).and_then(|factor| u64::try_from(factor).ok());
-        factor(factors.0)?.checked_mul(factors.1.map_or(Some(1), factor)?)
     }
 
     /// What a load from read-only data gives.

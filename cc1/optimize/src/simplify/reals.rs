@@ -57,7 +57,7 @@ impl Simplifier<'_> {
 
     pub(super) fn compare_reals(&mut self, comparison: Value, left: Value, right: Value) -> Option<Value> {
         let code = self.code(comparison);
-        if let Some(holds) = self.real_outcomes(left, right).decide(code) {
+        if let Some(holds) = self.real_outcomes(code, left, right).decide(code) {
             return Some(self.int(Mode::BI, holds.into()));
         }
         if left == right {
@@ -71,7 +71,7 @@ impl Simplifier<'_> {
         Some(self.build(code, &operands, Facts::empty()))
     }
 
-    fn real_outcomes(&self, left: Value, right: Value) -> Outcomes {
+    fn real_outcomes(&self, code: Code, left: Value, right: Value) -> Outcomes {
         let mut outcomes = if left == right { Outcomes::EQUAL | Outcomes::UNORDERED } else { Outcomes::all() };
         let is_number =
             |value| matches!(self.code(value), Code::Float | Code::UnsignedFloat) || self.real(value).is_some();
@@ -81,7 +81,9 @@ impl Simplifier<'_> {
         if self.constant_bits(right).is_some_and(|bits| self.mode(right).format().category(bits) == Category::NaN) {
             return Outcomes::UNORDERED;
         }
+        let may_signal = code.signals() && outcomes.contains(Outcomes::UNORDERED) && self.has(Flag::TrappingMath);
         match self.real(right) {
+            Some(limit) if limit.is_infinite() && may_signal => outcomes,
             Some(f64::INFINITY) => outcomes - Outcomes::GREATER,
             Some(f64::NEG_INFINITY) => outcomes - Outcomes::LESS,
             Some(limit) if limit <= 0.0 && self.is_never_negative(left, SIGN_DEPTH) => outcomes - Outcomes::LESS,

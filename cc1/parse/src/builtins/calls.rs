@@ -116,6 +116,19 @@ impl Parser<'_> {
             TestFloat(_) | CompareQuietly(_) => return self.float_predicate(builtin, call),
             Shuffle => return self.shuffle(call),
             VaStart => return self.va_start(call),
+            AssociationBarrier => {
+                let [value] = self.exactly(call)?;
+                return Some(self.effectful_builtin(builtin, arguments, self.type_of(value), loc));
+            }
+            
+            ClearPadding => {
+                let [pointer] = self.exactly(call)?;
+                let target = self.types().pointee(self.type_of(pointer));
+                if !target.is_some_and(|ty| self.types().is_complete(ty) && !ty.is_const() && !ty.is_atomic()) {
+                    return self.misuse(call, "the argument must point to a modifiable object of a complete type");
+                }
+                return Some(self.effectful_builtin(builtin, arguments, Type::VOID, loc));
+            }
             VaCopy => {
                 let [to, from] = self.exactly(call)?;
                 let lists = [self.va_list_address(to)?, self.va_list_address(from)?];
@@ -211,7 +224,6 @@ impl Parser<'_> {
                 self.after(effects, nothing)
             }
             NextArg => return self.next_argument(call),
-            ClearPadding => return self.misuse(call, "unsupported builtin"),
             CpuInit => self.call_runtime("__cpu_indicator_init", "int()", &mut [], loc),
             CpuIs | CpuSupports => return self.cpu_test(rewrite, call),
             OverflowPredicate(op) => return self.overflow_predicate(op, call),

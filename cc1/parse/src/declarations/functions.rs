@@ -164,6 +164,16 @@ impl Parser<'_> {
                 data.function = Some(function);
             }
         }
+        // The array lengths were read before it was known that they belong to a nested function.
+        for index in list.first_expr..self.unit.exprs.len() {
+            if let ExprKind::Name(decl) = self.unit.exprs[Expr::new(index)].kind
+                && let data = &mut self.unit.decls[decl]
+                && matches!(data.kind, DeclKind::Local(_))
+                && data.function != Some(function)
+            {
+                data.flags |= DeclFlags::CAPTURED;
+            }
+        }
         if let Some(loc) = list.star_bound {
             error!(self, loc, "'[*]' not allowed in other than function prototype scope");
         }

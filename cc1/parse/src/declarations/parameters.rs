@@ -21,6 +21,7 @@ pub(super) struct ParameterList {
     pub star_bound: Option<Loc>,
     /// How many declarations the unit had before the list.
     pub first_decl: usize,
+    pub first_expr: usize,
 }
 
 impl Parser<'_> {
@@ -30,7 +31,11 @@ impl Parser<'_> {
         mut attributes: AttributeList,
         may_list_names: bool,
     ) -> Syntax<Box<ParameterList>> {
-        let mut list = Box::new(ParameterList { first_decl: self.unit.decls.len(), ..ParameterList::default() });
+        let mut list = Box::new(ParameterList {
+            first_decl: self.unit.decls.len(),
+            first_expr: self.unit.exprs.len(),
+            ..ParameterList::default()
+        });
         self.gnu_attributes(&mut attributes)?;
         let is_name = self.at_identifier() && self.typedef_named(self.token).is_none();
         if self.at(TokenKind::RightParen) {

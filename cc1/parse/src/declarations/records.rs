@@ -172,9 +172,12 @@ impl Parser<'_> {
         {
             pedantic!(self, before C99, loc, "type of {} is a GCC extension", named(self));
         }
-        if let (TypeKind::Integer { rank, .. }, false) =
-            (self.kind_of(ty), self.options.has(Flag::SignedBitfields) || specifiers.is_explicitly_signed)
-        {
+        let rank = match self.kind_of(ty) {
+            TypeKind::Integer { rank, .. } => rank,
+            TypeKind::Char { .. } => rucc_tree::IntegerRank::Char,
+            _ => return,
+        };
+        if !self.options.has(Flag::SignedBitfields) && !specifiers.is_explicitly_signed {
             member.ty = self.unit.types.qualified(Type::integer(rank, false), ty.qualifiers());
         }
     }
@@ -185,7 +188,8 @@ impl Parser<'_> {
         let rules = Rules {
             is_union,
             is_packed: attributes::has(attributes, Attribute::Packed),
-            is_microsoft: attributes::has(attributes, Attribute::MsStruct),
+            is_microsoft: attributes::has(attributes, Attribute::MsStruct)
+                || self.options.microsoft_layout && !attributes::has(attributes, Attribute::GccStruct),
             max_align: self.pragmas.pack,
             min_align: self.requested_alignment(attributes),
         };

@@ -87,6 +87,7 @@ impl Parser<'_> {
 
     fn float_literal(&mut self, text: &str, suffix: FloatSuffix, loc: Loc) -> Expr {
         let kind = match suffix {
+            FloatSuffix::None if self.options.has(rucc_options::Flag::SinglePrecisionConstant) => FloatKind::Float,
             FloatSuffix::None => FloatKind::Double,
             FloatSuffix::Float => FloatKind::Float,
             FloatSuffix::LongDouble | FloatSuffix::Float80 => FloatKind::LongDouble,

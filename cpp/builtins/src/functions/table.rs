@@ -76,8 +76,9 @@ rows! {
     "LINE" => Single Prefixed "int()" PLAIN Rewritten(Line);
     "FILE" => Single Prefixed "const char*()" PLAIN Rewritten(File);
     "FUNCTION" => Single Prefixed "const char*()" PLAIN Rewritten(Function);
-    "speculation_safe_value" "assoc_barrier" => Single Prefixed "" PLAIN Rewritten(Identity);
-    "clear_padding" => Single Prefixed "" PLAIN Rewritten(ClearPadding);
+    "speculation_safe_value" => Single Prefixed "" PLAIN Rewritten(Identity);
+    "assoc_barrier" => Single Prefixed "" PLAIN Is(AssociationBarrier);
+    "clear_padding" => Single Prefixed "" PLAIN Is(ClearPadding);
     "__clear_cache" => Single Prefixed "void(void*, void*)" PLAIN Rewritten(Nothing);
     "cpu_init" => Single Prefixed "int()" PLAIN Rewritten(CpuInit);
     "cpu_is" => Single Prefixed "int(const char*)" PLAIN Rewritten(CpuIs);
@@ -255,7 +256,7 @@ rows! {
     "bcopy" => Single Gnu "void(const void*, void*, size_t)" PLAIN library(Bcopy);
     "bzero" => Single Gnu "void(void*, size_t)" PLAIN library(Bzero);
     "strlen" => Single C89 "size_t(const char*)" PURE library(Strlen);
-    "strnlen" => Single Gnu "size_t(const char*, size_t)" PURE OTHER;
+    "strnlen" => Single Gnu "size_t(const char*, size_t)" PURE library(Strnlen);
     "strcmp" => Single C89 "int(const char*, const char*)" PURE library(Strcmp);
     "strncmp" => Single C89 "int(const char*, const char*, size_t)" PURE library(Strncmp);
     "strcasecmp" => Single Gnu "int(const char*, const char*)" PURE OTHER;
@@ -265,8 +266,9 @@ rows! {
     "strrchr" => Single C89 "char*(const char*, int)" PURE library(Strrchr);
     "rindex" => Single Gnu "char*(const char*, int)" PURE library(Strrchr);
     "strstr" => Single C89 "char*(const char*, const char*)" PURE library(Strstr);
-    "strpbrk" => Single C89 "char*(const char*, const char*)" PURE OTHER;
-    "strspn" "strcspn" => Single C89 "size_t(const char*, const char*)" PURE OTHER;
+    "strpbrk" => Single C89 "char*(const char*, const char*)" PURE library(Strpbrk);
+    "strspn" => Single C89 "size_t(const char*, const char*)" PURE library(Strspn);
+    "strcspn" => Single C89 "size_t(const char*, const char*)" PURE library(Strcspn);
     "strdup" => Single C23 "char*(const char*)" MALLOC OTHER;
     "strndup" => Single C23 "char*(const char*, size_t)" MALLOC OTHER;
 
