@@ -49,7 +49,7 @@ impl Runner<'_> {
     fn bottom_up(&self, passes: Range<usize>, module: &mut Module) {
         let name = PIPELINE[passes.start].name;
         let mut inliner = self.timers.stage(name, None, || Inliner::new(module));
-for index in self.timers.stage(name, None, || inliner.order(module)) {
+        for index in self.timers.stage(name, None, || inliner.order(module)) {
             let symbol = module.globals.symbols[module.functions[index].symbol].name.clone();
             for round in 0.. {
                 self.early_passes(passes.clone(), &mut module.functions[index], &module.globals, round > 0);

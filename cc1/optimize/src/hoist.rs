@@ -26,7 +26,8 @@ fn hoist(function: &mut Function, head: Block, [first, second]: [Block; 2]) -> b
     let twins: smallvec::SmallVec<[Value; MAX_POSITION]> = movable(function, second).collect();
     for insn in movable(function, first).collect::<smallvec::SmallVec<[Value; MAX_POSITION]>>() {
         let is_twin = |&other: &Value| {
-            let [one, two] = [insn, other].map(|value| (function.code(value), function.mode(value), function[value].facts));
+            let [one, two] =
+                [insn, other].map(|value| (function.code(value), function.mode(value), function[value].facts));
             let has_same_aux = function.raw_args(insn).len() == 3 || function[insn].aux() == function[other].aux();
             one == two && has_same_aux && function.args(insn).eq(function.args(other))
         };

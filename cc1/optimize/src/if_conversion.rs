@@ -5,7 +5,8 @@ use crate::alias::is_dereferenceable;
 use crate::cleanup;
 use crate::conditions::Merger;
 use crate::edit::{
-    Values, access_mode, access_size, branch_condition, comparison, edge_args, edges_agree, jump_target, live_phis, only_pred,
+    Values, access_mode, access_size, branch_condition, comparison, edge_args, edges_agree, jump_target, live_phis,
+    only_pred,
 };
 use crate::knowledge::is_tracked;
 use rucc_modes::Mode;
@@ -79,21 +80,26 @@ fn select(function: &mut Function, globals: &Globals, head: Block) -> bool {
     let selects =
         if_true.iter().zip(&if_false).map(|(&first, &second)| select_cost(function, condition, first, second));
     let accesses = paired_accesses(function, arms);
-let speculated = |block: Block| &function[block].insns[..function[block].insns.len() - usize::from(accesses.is_some())];
-let work = arms.iter().filter_map(|arm| arm.block).map(|block| speculation_cost(function, globals, speculated(block)));
-let work = work.chain([Some(accesses.is_some().into())]);
+    let speculated =
+        |block: Block| &function[block].insns[..function[block].insns.len() - usize::from(accesses.is_some())];
+    let work =
+        arms.iter().filter_map(|arm| arm.block).map(|block| speculation_cost(function, globals, speculated(block)));
+    let work = work.chain([Some(accesses.is_some().into())]);
     let is_predictable = function[head].succs.iter().any(|edge| edge.probability.is_some_and(|it| it > PREDICTABLE));
     let limit = if is_predictable { PREDICTABLE_COST } else { UNPREDICTABLE_COST };
     if work.chain(selects).sum::<Option<u32>>().is_none_or(|cost| cost > limit) {
         return false;
     }
     arms.iter().filter_map(|arm| arm.block).for_each(|block| hoist(function, block, head));
-if let Some(accesses) = accesses { merge_accesses(function, condition, accesses); }
+    if let Some(accesses) = accesses {
+        merge_accesses(function, condition, accesses);
+    }
     let (exit, loc) = (arms[0].exit, function.loc_of(function[head].terminator));
     let phis: Values = live_phis(function, exit.block).collect();
     for ((phi, first), second) in phis.into_iter().zip(if_true).zip(if_false) {
-let (first, second) = (function.resolve(first), function.resolve(second));
-let selected = if first == second { first } else { Builder::new(function, head, loc).select(condition, first, second) };
+        let (first, second) = (function.resolve(first), function.resolve(second));
+        let selected =
+            if first == second { first } else { Builder::new(function, head, loc).select(condition, first, second) };
         function.args_mut(phi)[exit.index as usize] = selected;
     }
     function.keep_only_successor(head, 0);
@@ -147,7 +153,7 @@ fn select_cost(function: &Function, condition: Value, first: Value, second: Valu
 
 /// `None` if some instruction may not run where the program would not have run it.
 fn speculation_cost(function: &Function, globals: &Globals, insns: &[Value]) -> Option<u32> {
-let cost = |&insn: &Value| {
+    let cost = |&insn: &Value| {
         let (code, mode) = (function.code(insn), function.mode(insn));
         let is_scalar = |value| is_tracked(function.mode(value));
         match code {

@@ -8,13 +8,13 @@ use crate::alias::{Aliases, has_memory_arguments};
 use crate::available::Search;
 use crate::cleanup;
 use crate::edit::{Values, branch_condition, is_word, only_pred};
-use rustc_hash::FxHashMap;
 use crate::knowledge::{Knowledge, cycles};
 use crate::simplify::{Simplifier, Stage};
 use cranelift_entity::SecondaryMap;
 use rucc_modes::Mode;
 use rucc_options::Flag;
 use rucc_rtl::{Behavior, Block, Code, Dominators, Function, Globals, Insn, Properties, Switch, Value};
+use rustc_hash::FxHashMap;
 
 /// While the function may yet be inlined.
 pub fn run_early(function: &mut Function, globals: &Globals) {
@@ -50,19 +50,25 @@ fn number(function: &mut Function, globals: &Globals, stage: Stage, analyzes_loo
         accessed: SecondaryMap::new(),
         is_visited: SecondaryMap::new(),
         pure_calls: FxHashMap::default(),
-pending: Vec::new(),
+        pending: Vec::new(),
     };
     dominators.preorder.iter().for_each(|&block| walk.visit_block(block));
-if stage > Stage::Early { drop_assumptions(function); }
+    if stage > Stage::Early {
+        drop_assumptions(function);
+    }
     cleanup::tidy(function);
 }
 
 /// Removes the branches to `__builtin_unreachable`, which have told what they had to tell.
 fn drop_assumptions(function: &mut Function) {
     for block in function.block_ids() {
-        let is_dead_end = |next: Block| function.code(function[next].terminator) == Code::Unreachable && function[next].insns.is_empty();
+        let is_dead_end = |next: Block| {
+            function.code(function[next].terminator) == Code::Unreachable && function[next].insns.is_empty()
+        };
         let dead_end = function[block].succ_blocks().position(is_dead_end);
-        if let (Some(index), Some(_)) = (dead_end.filter(|_| function[block].succs.len() == 2), branch_condition(function, block)) {
+        if let (Some(index), Some(_)) =
+            (dead_end.filter(|_| function[block].succs.len() == 2), branch_condition(function, block))
+        {
             function.keep_only_successor(block, 1 - index);
         }
     }
@@ -76,8 +82,8 @@ struct Walk<'a> {
     accessed: SecondaryMap<Value, u64>,
     is_visited: SecondaryMap<Block, bool>,
     /// For each block so far, the `pure` calls whose memory is unchanged at its end.
-pure_calls: FxHashMap<Block, Values>,
-/// The rest of the current block, in reverse order.
+    pure_calls: FxHashMap<Block, Values>,
+    /// The rest of the current block, in reverse order.
     pending: Vec<Value>,
 }
 
@@ -93,9 +99,9 @@ impl Walk<'_> {
         s.block = block;
         self.simplifier.knowledge.enter(self.simplifier.out.function, dominators, block);
         if let Some(calls) = only_pred(&self.simplifier, block).and_then(|pred| self.pure_calls.get(&pred.block)) {
-self.pure_calls.insert(block, calls.clone());
-}
-self.visit_phis(block);
+            self.pure_calls.insert(block, calls.clone());
+        }
+        self.visit_phis(block);
         self.pending.extend(self.simplifier[block].insns.drain(..).rev());
         while let Some(insn) = self.pending.pop() {
             self.simplifier.out.loc = self.simplifier.loc_of(insn);
@@ -112,10 +118,10 @@ self.visit_phis(block);
             return self.simplifier.visit(insn);
         }
         self.simplifier.update_operands(insn);
-if !self.pure_calls.is_empty() && self.simplifier.has_effects(insn, self.simplifier.globals) {
-self.pure_calls.remove(&self.simplifier.out.block);
-}
-match code {
+        if !self.pure_calls.is_empty() && self.simplifier.has_effects(insn, self.simplifier.globals) {
+            self.pure_calls.remove(&self.simplifier.out.block);
+        }
+        match code {
             Code::Mem => self.visit_load(insn),
             Code::Store => self.visit_store(insn),
             Code::BlockCopy | Code::BlockSet => self.visit_block_operation(insn),
@@ -144,13 +150,15 @@ match code {
             return s.replace_insn(call, earlier);
         }
         if behavior.contains(Behavior::PURE) && s.call_data(call).signature.results.len() == 1 && s.has(Flag::TreeFre) {
-let calls = self.pure_calls.entry(s.out.block).or_default();
-let is_same = |&&earlier: &&Value| s.mode(earlier) == s.mode(call) && s.args(earlier).eq(s.args(call));
-if let Some(&earlier) = calls.iter().find(is_same) { return s.replace_insn(call, earlier); }
-calls.extend((calls.len() < calls.inline_size()).then_some(call));
-}
-s.keep(call);
-if behavior.contains(Behavior::NORETURN) {
+            let calls = self.pure_calls.entry(s.out.block).or_default();
+            let is_same = |&&earlier: &&Value| s.mode(earlier) == s.mode(call) && s.args(earlier).eq(s.args(call));
+            if let Some(&earlier) = calls.iter().find(is_same) {
+                return s.replace_insn(call, earlier);
+            }
+            calls.extend((calls.len() < calls.inline_size()).then_some(call));
+        }
+        s.keep(call);
+        if behavior.contains(Behavior::NORETURN) {
             self.end_block_here();
         }
     }

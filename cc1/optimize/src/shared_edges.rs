@@ -10,7 +10,9 @@ pub fn run(function: &mut Function, _globals: &Globals) {
             continue;
         }
         let is_constant = |&arg: &_| is_floating(function, arg) && function.code(arg) != Code::Undefined;
-        let with_args = |&edge: &Predecessor| (edge_args(function, function[edge.block].succs[edge.index as usize]).collect(), edge);
+        let with_args = |&edge: &Predecessor| {
+            (edge_args(function, function[edge.block].succs[edge.index as usize]).collect(), edge)
+        };
         let branches = function[join].preds.iter().filter(|edge| function[edge.block].succs.len() > 1);
         let mut edges: Vec<(Values, Predecessor)> = branches.map(with_args).collect();
         edges.retain(|(args, _)| args.iter().any(is_constant));

@@ -20,12 +20,12 @@ pub fn run(function: &mut Function, globals: &Globals) {
         return;
     }
     let mut dominators = Dominators::new(function);
-let mut loops = Loops::new(function, &dominators);
-estimate_frequencies(function, globals, &loops);
-if !function.options.for_size && make_room_on_edges(function, &dominators) {
-dominators = Dominators::new(function);
-loops = Loops::new(function, &dominators);
-}
+    let mut loops = Loops::new(function, &dominators);
+    estimate_frequencies(function, globals, &loops);
+    if !function.options.for_size && make_room_on_edges(function, &dominators) {
+        dominators = Dominators::new(function);
+        loops = Loops::new(function, &dominators);
+    }
     let aliases = Aliases::new(function, globals, &dominators.order);
     let mut sinker = Sinker { dominators: &dominators, loops, aliases, needed_in: SecondaryMap::new() };
     for &block in &dominators.order {
@@ -57,7 +57,8 @@ loops = Loops::new(function, &dominators);
 fn make_room_on_edges(function: &mut Function, dominators: &Dominators) -> bool {
     let mut value_uses = SecondaryMap::<Value, u32>::new();
     for insn in dominators.order.iter().flat_map(|&block| function[block].all_insns()) {
-        let is_folded = matches!(function.code(insn), Code::Mem | Code::Store) && is_offset(function, function.arg(insn, 0));
+        let is_folded =
+            matches!(function.code(insn), Code::Mem | Code::Store) && is_offset(function, function.arg(insn, 0));
         function.args(insn).skip(is_folded.into()).for_each(|arg| value_uses[arg] += 1);
     }
     let block_count = function.blocks.len();
@@ -71,8 +72,12 @@ fn make_room_on_edges(function: &mut Function, dominators: &Dominators) -> bool 
             let mut middle = None;
             for phi in function[join].phis.clone() {
                 let value = function.arg(phi, index);
-                let is_movable = function.code(value).is(Properties::PURE) && cost::insn_size(function, value) > 0 || is_offset(function, value);
-                if is_movable && value_uses[value] == 1 && frequency < function[function.block_of(value)].frequency * RARE_EDGE {
+                let is_movable = function.code(value).is(Properties::PURE) && cost::insn_size(function, value) > 0
+                    || is_offset(function, value);
+                if is_movable
+                    && value_uses[value] == 1
+                    && frequency < function[function.block_of(value)].frequency * RARE_EDGE
+                {
                     let middle = *middle.get_or_insert_with(|| function.split_edge(edge.block, edge.index as usize));
                     if is_offset(function, value) {
                         function.args_mut(phi)[index] = function.push(middle, function[value], function.loc_of(value));

@@ -17,7 +17,9 @@ impl Simplifier<'_> {
     fn for_bits_within(&mut self, value: Value, wanted: u64, depth: u32) -> Option<Value> {
         use Code::*;
         let (code, mode) = (self.code(value), self.mode(value));
-        if !is_word(mode) || !matches!(code, And | Ior | Xor | Plus | Minus | Mult | Ashift | Lshiftrt | ZeroExtend | SignExtend) {
+        if !is_word(mode)
+            || !matches!(code, And | Ior | Xor | Plus | Minus | Mult | Ashift | Lshiftrt | ZeroExtend | SignExtend)
+        {
             return None;
         }
         let (wanted, first) = (wanted & mask(mode), self.arg(value, 0));

@@ -96,7 +96,9 @@ impl Simplifier<'_> {
             }
             (Library::Strstr, &[text, wanted]) => match string_at(self, self.globals, wanted)?.split_last()?.1 {
                 [] => Some(0),
-                wanted => string_at(self, self.globals, text)?.windows(wanted.len()).position(|window| window == wanted),
+                wanted => {
+                    string_at(self, self.globals, text)?.windows(wanted.len()).position(|window| window == wanted)
+                }
             },
             (Library::Strchr, &[text, _]) => position(string_at(self, self.globals, text)?, number(1)?),
             (Library::Memchr, &[text, _, _]) => position(memory(text, number(2)?)?, number(1)?),

@@ -2,12 +2,14 @@
 
 use crate::alias::{Aliases, has_memory_arguments};
 use rucc_options::Flag;
-use rucc_rtl::{FunctionFlags, SymbolFlags,Asm, Behavior, Block, Code, Function, Globals, Properties, Value};
+use rucc_rtl::{Asm, Behavior, Block, Code, Function, FunctionFlags, Globals, Properties, SymbolFlags, Value};
 
 /// Whether callers may rely on what the body does.
 pub fn may_infer(function: &Function, globals: &Globals) -> bool {
     let hides_behavior = FunctionFlags::OPAQUE | FunctionFlags::NAKED | FunctionFlags::RESUMES;
-    globals.symbols[function.symbol].flags.contains(SymbolFlags::FINAL) && function.options.has(Flag::IpaPureConst) && !function.flags.intersects(hides_behavior)
+    globals.symbols[function.symbol].flags.contains(SymbolFlags::FINAL)
+        && function.options.has(Flag::IpaPureConst)
+        && !function.flags.intersects(hides_behavior)
 }
 
 pub fn infer(function: &Function, globals: &Globals) -> Behavior {

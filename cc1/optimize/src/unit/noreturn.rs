@@ -28,7 +28,9 @@ pub fn infer_noreturn(module: &mut Module) {
             if function.call_behavior(insn, globals).contains(Behavior::NORETURN) {
                 continue 'search;
             }
-            if let Some(callee) = function.direct_callee(insn).and_then(|symbol| bodies[symbol]).filter(|&callee| !may_return[callee]) {
+            if let Some(callee) =
+                function.direct_callee(insn).and_then(|symbol| bodies[symbol]).filter(|&callee| !may_return[callee])
+            {
                 waiting[callee].push((index, block, position + 1));
                 continue 'search;
             }
@@ -37,7 +39,8 @@ pub fn infer_noreturn(module: &mut Module) {
             may_return[index] = true;
             pending.append(&mut waiting[index]);
         }
-        let unseen = function[block].succ_blocks().filter(|&next| !std::mem::replace(&mut is_reached[index][next], true));
+        let unseen =
+            function[block].succ_blocks().filter(|&next| !std::mem::replace(&mut is_reached[index][next], true));
         pending.extend(unseen.map(|next| (index, next, 0)));
     }
     for (function, _) in module.functions.iter().zip(may_return).filter(|&(_, may_return)| !may_return) {

@@ -72,8 +72,9 @@ pub fn callees_first(module: &Module, initial: Vec<usize>, matters: impl Fn(&Fun
             order.push(index);
         } else if !std::mem::replace(&mut is_seen[index], true) {
             stack.push((index, true));
-            for_each_reference(&module.functions[index], |symbol, is_called| { let is_due = |&callee: &usize| !is_seen[callee] && matters(&module.functions[callee], is_called);
-stack.extend(bodies[symbol].filter(is_due).map(|callee| (callee, false)));
+            for_each_reference(&module.functions[index], |symbol, is_called| {
+                let is_due = |&callee: &usize| !is_seen[callee] && matters(&module.functions[callee], is_called);
+                stack.extend(bodies[symbol].filter(is_due).map(|callee| (callee, false)));
             });
         }
     }

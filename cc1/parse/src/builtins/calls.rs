@@ -120,7 +120,7 @@ impl Parser<'_> {
                 let [value] = self.exactly(call)?;
                 return Some(self.effectful_builtin(builtin, arguments, self.type_of(value), loc));
             }
-            
+
             ClearPadding => {
                 let [pointer] = self.exactly(call)?;
                 let target = self.types().pointee(self.type_of(pointer));
