@@ -99,6 +99,7 @@ pub static PIPELINE: &[Pass] = &[
     function("gvn5", Optimizing, numbering::run_final),
     function("store-merging", With(Flag::StoreMerging), merging::stores::run),
     function("dce5", With(Flag::TreeDce), dead_code::run),
+    function("reassoc", With(Flag::ExpensiveOptimizations), reassociate::run),
     function("sink", With(Flag::TreeSink), sink::run),
     function("tailc", With(Flag::OptimizeSiblingCalls), tail_calls::make_sibling_calls),
     function("share-edges", With(Flag::Crossjumping), shared_edges::run),

@@ -18,6 +18,7 @@ pub mod merging;
 pub mod numbering;
 pub mod object_sizes;
 pub mod partial_loads;
+pub mod reassociate;
 pub mod scalars;
 pub mod shared_edges;
 mod simplify;
