@@ -1,7 +1,9 @@
 //! Estimates of code size, in machine instructions, and of how often code runs.
 
-use crate::edit::constant_operand;
-use rucc_rtl::{Block, Code, Facts, Function, Globals, Loops, Value, frequency};
+use crate::edit::{constant_operand, successor_for};
+use crate::knowledge::is_tracked;
+use cranelift_entity::EntityRef;
+use rucc_rtl::{Block, Code, Facts, Function, Globals, Loops, Properties, Value, fold, frequency};
 
 pub fn insn_size(function: &Function, insn: Value) -> u32 {
     match function.code(insn) {
@@ -36,4 +38,54 @@ pub fn estimate_frequencies(function: &mut Function, globals: &Globals, loops: &
     for (edge, probability) in function.blocks.values_mut().flat_map(|block| &mut block.succs).zip(given) {
         edge.probability = probability;
     }
+}
+
+/// What would be left of `function` if the parameters had the values that `argument` gives, by index.
+pub fn specialized_size(function: &Function, argument: impl Fn(usize) -> Option<i64>) -> u32 {
+    let mut numbers = vec![None; function.value_count()];
+    let mut is_reached = vec![false; function.blocks.len()];
+    let mut size = 0;
+    for block in function.reverse_postorder() {
+        if block != Block::ENTRY && !is_reached[block.index()] {
+            continue;
+        }
+        let number = |numbers: &[Option<u128>], value: Value| function.constant_bits(value).or(numbers[value.index()]);
+        for &insn in &function[block].insns {
+            let (code, mode) = (function.code(insn), function.mode(insn));
+            let evaluate = || {
+                let (mut operands, from) = ([0; 3], function.mode(function.args(insn).next()?));
+                for (operand, arg) in operands.iter_mut().zip(function.args(insn)) {
+                    *operand = number(&numbers, arg)?;
+                }
+                if code == Code::ConstantP {
+                    Some(1)
+                } else {
+                    fold::evaluate(code, mode, from, operands, function.options.flags)
+                }
+            };
+            numbers[insn.index()] = match code {
+                Code::Param => argument(function[insn].aux() as usize).map(|number| number as u128 & mode.mask()),
+                _ if code.is(Properties::PURE) && is_tracked(mode) => evaluate(),
+                _ => None,
+            };
+            size += if numbers[insn.index()].is_some() { 0 } else { insn_size(function, insn) };
+        }
+        let terminator = function[block].terminator;
+        let operand = function
+            .args(terminator)
+            .next()
+            .filter(|_| matches!(function.code(terminator), Code::Branch | Code::Switch));
+        let known =
+            operand.and_then(|operand| Some(function.mode(operand).sign_extend(number(&numbers, operand)?) as i64));
+        match known {
+            Some(known) => {
+                is_reached[function[block].succs[successor_for(function, terminator, known)].block.index()] = true
+            }
+            None => {
+                size += insn_size(function, terminator);
+                function[block].succ_blocks().for_each(|next| is_reached[next.index()] = true);
+            }
+        }
+    }
+    size
 }

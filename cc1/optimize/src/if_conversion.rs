@@ -148,7 +148,11 @@ fn select_cost(function: &Function, condition: Value, first: Value, second: Valu
     let (code, left, right) = comparison(function, condition)?;
     let is_extremum =
         matches!(code, Code::Lt | Code::Gt) && [(first, second), (second, first)].contains(&(left, right));
-    (matches!(mode, Mode::SF | Mode::DF) && function.mode(left) == mode).then_some(if is_extremum { 1 } else { 5 })
+    (matches!(mode, Mode::SF | Mode::DF) && function.mode(left) == mode).then_some(if is_extremum {
+        1
+    } else {
+        UNPREDICTABLE_COST
+    })
 }
 
 /// `None` if some instruction may not run where the program would not have run it.

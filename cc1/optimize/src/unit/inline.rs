@@ -14,12 +14,14 @@ use rucc_rtl::{
 use rucc_tokens::{Message, Severity};
 
 /// How much inlining may add at one call, by `cost`: anywhere but on a cold path, for any function at -O2, and for one
-/// declared `inline`. A loop around the call doubles the last two, and so does a constant that the callee tests.
+/// declared `inline`. A loop around the call doubles the last two, and a constant that the callee tests adds a quarter.
 const TINY_GROWTH: i32 = 6;
 const SMALL_GROWTH: i32 = 18;
 const DECLARED_GROWTH: i32 = 100;
 /// A function with more values than this before it is simplified will hardly be small after.
 const SMALL_UNSIMPLIFIED: usize = 150;
+/// The largest function that is sized anew for each call with constant arguments.
+const MAX_SPECIALIZED: u32 = 400;
 /// A function may grow to this size, or to twice that of the largest body in it.
 const LARGE_FUNCTION: u32 = 2700;
 /// A frame may grow to this size, or to `FRAME_GROWTH` times what it was.
@@ -82,6 +84,18 @@ impl Summary {
             }
         }
         summary
+    }
+
+    /// As the constant arguments of one call leave it.
+    fn at_call(mut self, caller: &Function, call: Value, callee: &Function) -> Self {
+        let argument = |index: usize| caller.args(call).nth(index + 1);
+        let is_constant = |&index: &usize| argument(index).is_some_and(|arg| is_floating(caller, arg));
+        self.tested_params &=
+            (0..callee.signature.params.len().min(64)).filter(is_constant).fold(0, |bits, index| bits | 1 << index);
+        if self.tested_params != 0 && self.size <= MAX_SPECIALIZED {
+            self.size = cost::specialized_size(callee, |index| caller.int_value(argument(index)?));
+        }
+        self
     }
 }
 
@@ -234,7 +248,7 @@ impl Inliner {
         calls.retain(|&(block, position, callee_index)| {
             let (caller, callee) = (&module.functions[host.index], &module.functions[callee_index]);
             let call = caller[block].insns[position];
-            let summary = self.summaries[callee_index].unwrap_or_else(|| Summary::new(callee));
+            let summary = self.summaries[callee_index].unwrap_or_else(|| Summary::new(callee)).at_call(caller, call, callee);
             let has_isa = (caller.options.isa | Isa::RED_ZONE).contains(callee.options.isa);
             if !has_isa && callee.flags.contains(FunctionFlags::ALWAYS_INLINE) {
                 let name = String::from_utf8_lossy(&module.globals.symbols[callee.symbol].name);
@@ -301,11 +315,9 @@ impl Inliner {
         if has_room && self.references[callee.symbol] == 1 && !self.would_spoil(caller, host, growth) {
             return true;
         }
-        let is_tested_constant =
-            |(index, arg)| is_floating(caller, arg) && summary.tested_params >> (index % 64) & 1 != 0;
-        let has_tested_constant = caller.args(call).skip(1).enumerate().any(is_tested_constant);
-        let bonus = (1 + i32::from(frequency >= HOT_FREQUENCY)) * (1 + i32::from(has_tested_constant));
-        !caller.options.for_size && (growth <= TINY_GROWTH || (has_room && growth <= base_limit(callee) * bonus))
+        let limit = base_limit(callee) * (1 + i32::from(frequency >= HOT_FREQUENCY));
+        let limit = if summary.tested_params != 0 { limit + limit / 4 } else { limit };
+        !caller.options.for_size && (growth <= TINY_GROWTH || (has_room && growth <= limit))
     }
 
     /// Whether the growth would keep `caller` from being inlined in turn, or be repeated wherever it is.
