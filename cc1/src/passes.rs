@@ -89,11 +89,12 @@ pub static PIPELINE: &[Pass] = &[
     function("dce4", Again(Flag::TreeDce), dead_code::run),
     function("lim", With(Flag::MoveLoopInvariants), loops::invariants::run),
     function("sccp", With(Flag::TreeScevCprop), loops::closed_form::run),
-    function("cunrolli", With(Flag::PeelLoops), loops::unroll::inner),
     function("vect", With(Flag::TreeVectorize), |function, globals| {
         loops::vectorize::run(function, globals, rucc_lower::vector_cost)
     }),
-    function("cunroll", With(Flag::PeelLoops), loops::unroll::completely),
+    function("cunroll", With(Flag::PeelLoops), |function, globals| {
+        loops::unroll::completely(function, globals, rucc_lower::vector_cost)
+    }),
     function("ivopts", With(Flag::Ivopts), loops::induction::run),
     function("unroll", Optimizing, loops::unroll::partly),
     function("gvn5", Optimizing, numbering::run_final),

@@ -31,6 +31,18 @@ void remove_first(int *values, int n) {
     for (int i = 1; i < n; i++) values[i - 1] = values[i];
 }
 
+// asm: strlen
+const char *end_of(const char *text) {
+    while (*text) text++;
+    return text;
+}
+
+// not-asm: strlen
+const short *end_of_wide(const short *text) {
+    while (*text) text++;
+    return text;
+}
+
 // not-asm: memset@
 void *memset(void *start, int byte, unsigned long size) {
     for (char *at = start; size--;) *at++ = byte;

@@ -14,3 +14,13 @@ void large_gain(char *values, int n) {
 void small_gain(double *values, int n) {
     for (int i = 0; i < n; i++) values[i] += 1;
 }
+
+// Unrolling the inner loop lets the outer one be vectorized.
+// asm: mulps
+void transform(float *restrict out, const float *vector, const float *matrix) {
+    for (int column = 0; column < 4; column++) {
+        float sum = 0;
+        for (int row = 0; row < 4; row++) sum += vector[row] * matrix[4 * row + column];
+        out[column] = sum;
+    }
+}

@@ -10,6 +10,7 @@
 
 LOOP(upwards, int, i < to; i++)
 LOOP(inclusive, int, i <= to; i++)
+LOOP(down_to, int, i >= to; i--)
 LOOP(by_threes, int, i < to; i += 3)
 LOOP(downwards, long, i > to; i -= 2)
 LOOP(around, unsigned char, i != to; i++)
@@ -23,7 +24,21 @@ __attribute__((noipa)) static long sum_around(const char *table, unsigned char i
     return sum;
 }
 
+__attribute__((noipa)) static long from_one(int to) {
+    long count = 0;
+    for (int i = 1; i <= to; i++) count += 2;
+    return count;
+}
+
+__attribute__((noipa)) static int length(const char *text) {
+    int length = 0;
+    while (text[length]) length++;
+    return length;
+}
+
 int main(void) {
+    CHECK(from_one(0) == 0 && from_one(1) == 2 && from_one(9) == 18 && down_to(4, 4) == 1 && down_to(4, -1) == 6);
+    CHECK(length("") == 0 && length("a") == 1 && length("seven") == 5);
     CHECK(upwards(3, 10) == 7 && upwards(10, 3) == 0 && upwards(-__INT_MAX__ - 1, -__INT_MAX__) == 1);
     CHECK(inclusive(3, 3) == 1 && inclusive(4, 3) == 0 && inclusive(-5, 5) == 11);
     CHECK(by_threes(0, 9) == 3 && by_threes(0, 10) == 4 && by_threes(5, 0) == 0);

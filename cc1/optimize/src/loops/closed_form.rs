@@ -1,17 +1,17 @@
 //! Removes counted loops of one block whose whole effect can be had at once: final values by arithmetic, and stores
-//! by `block_set` and `block_copy`.
+//! by `block_set` and `block_copy`. A loop that runs to the end of a string is counted by `strlen`.
 
 use super::evolution::{Evolution, Evolutions};
 use super::linear::{Extension, Linear, emit_multiple};
 use super::nest::{Nest, Shape};
-use super::trips::ExitTest;
+use super::trips::{ExitTest, edge_relation};
 use crate::alias::Aliases;
 use crate::cleanup;
 use crate::edit::{Values, access_mode, access_size};
 use cranelift_entity::EntityRef;
 use rucc_modes::Mode;
 use rucc_options::Flag;
-use rucc_rtl::{Builder, Code, Facts, Function, Globals, Insn, Properties, Value};
+use rucc_rtl::{Behavior, Builder, CallData, Code, Facts, Function, Globals, Insn, Properties, Value};
 use std::cell::OnceCell;
 
 /// The most stores in a loop that becomes block operations.
@@ -30,6 +30,12 @@ enum Source {
     Run(Run),
 }
 
+enum Ending {
+    Count(ExitTest),
+    /// At the first zero byte from this address on.
+    Null(Linear),
+}
+
 pub fn run(function: &mut Function, globals: &Globals) {
     let Some(nest) = Nest::new(function) else { return };
     let (used_outside, aliases) = (OnceCell::new(), OnceCell::new());
@@ -38,9 +44,7 @@ pub fn run(function: &mut Function, globals: &Globals) {
     for shape in nest.shapes(function).iter().rev() {
         let Some(stores) = plain_stores(function, globals, shape) else { continue };
         let Some(mut evolutions) = Evolutions::new(function, shape) else { continue };
-        let Some(test) = ExitTest::find(function, &mut evolutions).filter(|it| it.is_countable(function)) else {
-            continue;
-        };
+        let Some(ending) = Ending::find(function, globals, &mut evolutions, &stores) else { continue };
         let transfers = stores.into_iter().map(|store| transfer(function, &mut evolutions, store));
         let Some(transfers) = transfers.collect::<Option<Vec<_>>>() else { continue };
         let aliases = || aliases.get_or_init(|| Aliases::new(function, globals, &nest.loops.order));
@@ -51,13 +55,34 @@ pub fn run(function: &mut Function, globals: &Globals) {
         let results: Values = function[shape.header].all_insns().filter(|it| used_outside[it.index()]).collect();
         let results = results.into_iter().map(|it| Some((it, evolutions.of(function, it, Extension::Any)?)));
         if let Some(results) = results.collect::<Option<Vec<_>>>() {
-            replace_loop(function, shape, &test, &transfers, &results);
+            replace_loop(function, shape, &ending, &transfers, &results);
             changed = true;
         }
     }
     if changed {
         cleanup::tidy(function);
     }
+}
+
+impl Ending {
+    fn find(function: &mut Function, globals: &Globals, evolutions: &mut Evolutions, stores: &[Value]) -> Option<Self> {
+        if let Some(test) = ExitTest::find(function, evolutions) {
+            return test.is_countable(function).then_some(Self::Count(test));
+        }
+        let header = evolutions.shape.header;
+        let stay = function[header].succ_blocks().position(|next| next == header)?;
+        let (Code::Ne, byte, zero) = edge_relation(function, header, stay)? else { return None };
+        let is_load = function.code(byte) == Code::Mem && function.block_of(byte) == header;
+        (is_load && function.int_value(zero) == Some(0) && stores.is_empty() && may_call_library(function, globals))
+            .then_some(())?;
+        run_of(function, evolutions, byte).filter(|run| run.step == 1).map(|run| Self::Null(run.start))
+    }
+}
+
+fn emit_length(builder: &mut Builder, text: &Linear) -> Value {
+    let (text, callee) = (text.emit(builder, Mode::POINTER), builder.library_ref("strlen"));
+    let signature = rucc_abi::scalar_signature(&[Mode::POINTER], Some(Mode::DI));
+    builder.call(callee, &[text], CallData { signature, behavior: Behavior::PURE, ..CallData::default() })[0]
 }
 
 /// The stores of a loop that has no other effects, if they may become block operations.
@@ -78,7 +103,7 @@ fn may_call_library(function: &Function, globals: &Globals) -> bool {
     options.has(Flag::TreeLoopDistributePatterns)
         && options.has(Flag::Builtin)
         && !options.has(Flag::Freestanding)
-        && !["memset", "memcpy", "memmove"].into_iter().any(is_named)
+        && !["memset", "memcpy", "memmove", "strlen"].into_iter().any(is_named)
 }
 
 fn run_of(function: &mut Function, evolutions: &mut Evolutions, access: Value) -> Option<Run> {
@@ -136,11 +161,14 @@ fn emit_lowest_address(builder: &mut Builder, run: &Run, repeats: Value) -> Valu
 fn replace_loop(
     function: &mut Function,
     shape: &Shape,
-    test: &ExitTest,
+    ending: &Ending,
     transfers: &[(Run, Source)],
     results: &[(Value, Evolution)],
 ) {
-    let repeats = test.emit_repeats(function, shape);
+    let repeats = match ending {
+        Ending::Count(test) => test.emit_repeats(function, shape),
+        Ending::Null(text) => emit_length(&mut shape.before(function), text),
+    };
     let builder = &mut shape.before(function);
     for (destination, source) in transfers {
         builder.loc = builder.loc_of(destination.access);
@@ -159,7 +187,8 @@ fn replace_loop(
         let last = evolution.emit_at(builder, repeats, mode);
         builder.replace(*value, last);
     }
-    function.keep_only_successor(shape.header, test.exit);
+    let exit = usize::from(function[shape.header].succs[0].block == shape.header);
+    function.keep_only_successor(shape.header, exit);
     function[shape.header].phis.clear();
     function[shape.header].insns.clear();
     function[shape.header].unroll = None;

@@ -30,7 +30,7 @@ pub struct ExitTest {
 }
 
 /// The comparison of words that holds along successor `index` of `block`.
-fn edge_relation(function: &Function, block: Block, index: usize) -> Option<(Code, Value, Value)> {
+pub fn edge_relation(function: &Function, block: Block, index: usize) -> Option<(Code, Value, Value)> {
     let condition = branch_condition(function, block).filter(|&it| function.code(it).is(Properties::COMPARISON))?;
     let (code, left, right) = (function.code(condition), function.arg(condition, 0), function.arg(condition, 1));
     is_word(function.mode(left)).then(|| (if index == 0 { code } else { code.reversed(false) }, left, right))
@@ -45,7 +45,7 @@ impl ExitTest {
         let test = candidates.find_map(|block| Self::at(function, evolutions, block))?;
         evolutions.max_repeats = test.constant_repeats(function).or_else(|| test.max_repeats());
         let stops_in_range = test.relation != Code::Ne || test.step < 0 && test.bound.is_zero();
-        if test.step.unsigned_abs() == 1 && stops_in_range && test.is_guarded(function, shape) {
+        if test.is_strict() && stops_in_range && test.is_guarded(function, shape) {
             let counter = evolutions.counters.iter().find(|counter| counter.next == test.tested);
             evolutions.bounded = counter.map(|counter| ([counter.phi, counter.next], test.extension()));
         }
@@ -148,8 +148,14 @@ impl ExitTest {
         if let Some(repeats) = self.constant_repeats(function) {
             return function.int(Mode::DI, repeats as i64);
         }
-        let is_exact = self.relation == Code::Ne || self.step.unsigned_abs() == 1 && self.is_guarded(function, shape);
+        let (is_guarded, is_exact) = (self.is_guarded(function, shape), self.relation == Code::Ne);
         let builder = &mut shape.before(function);
+        if is_guarded {
+            // The distance from the value before `start` cannot wrap around, and is often the bound itself.
+            let distance = self.distance().plus(&Linear::constant(1), 1).emit(builder, self.mode);
+            let distance = builder.resize(distance, Mode::DI, false);
+            return builder.binary_int(Code::Plus, distance, -i64::from(self.is_strict()));
+        }
         let mut distance = self.distance();
         distance.constant = distance.constant.wrapping_sub((!is_exact && self.is_strict()).into());
         let mut repeats = distance.emit(builder, self.mode);
@@ -165,19 +171,25 @@ impl ExitTest {
         builder.resize(repeats, Mode::DI, false)
     }
 
-    /// Whether the test is strict, and a branch before the loop has made it for the value before `start`.
+    /// Whether the step is 1 or -1, and a branch before the loop has made the test for the value before `start`.
     fn is_guarded(&self, function: &Function, shape: &Shape) -> bool {
         let previous = self.start.plus(&Linear::constant(self.step), -1);
+        // With a constant, the simplifier has made `<=` into `<`.
+        let strict = self.relation.swapped().reversed(false);
+        let before_previous =
+            previous.plus(&Linear::constant(self.step), -1).as_constant().filter(|_| !self.is_strict());
         let says_so = |relation: Code, left: Value, right: Value| {
             let [left, right] = [left, right].map(|operand| invariant(function, operand, Extension::Any));
             let smaller = if self.step > 0 { &left } else { &right };
             let is_above_zero = relation == Code::Ne && self.extension() == Extension::Zero && smaller.is_zero();
-            (relation == self.relation || is_above_zero) && left == previous && right == self.bound
+            let is_made_strict =
+                relation == strict && before_previous.is_some() && left.as_constant() == before_previous;
+            ((relation == self.relation || is_above_zero) && left == previous || is_made_strict) && right == self.bound
         };
         let above = std::iter::successors(Some(shape.preheader), |&block| shape.nest.dominators.parent(block));
         let edges = above.take(GUARD_DISTANCE).filter_map(|block| only_pred(function, block));
         let mut relations = edges.filter_map(|edge| edge_relation(function, edge.block, edge.index as usize));
-        self.is_strict()
+        self.step.unsigned_abs() == 1
             && relations.any(|(relation, left, right)| {
                 function.mode(left) == self.mode
                     && (says_so(relation, left, right) || says_so(relation.swapped(), right, left))

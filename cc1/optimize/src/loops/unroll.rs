@@ -1,20 +1,21 @@
 //! Unrolls innermost loops: completely when they run a few times, and by a factor on request.
 
 use super::evolution::Evolutions;
+use super::invariants;
 use super::nest::{Nest, Shape};
 use super::trips::ExitTest;
+use super::vectorize::{self, VectorCost};
 use crate::duplicate::{Duplicator, Replica, can_duplicate};
 use crate::edit::{Values, edge_args, redirect};
 use crate::{cleanup, cost, dead_code, numbering, scalars};
 use rucc_options::{Flag, OptLevel};
-use rucc_rtl::{Code, Function, Globals, Predecessor, Properties, Value};
+use rucc_rtl::{Block, Code, Function, Globals, Predecessor, Properties, Value};
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 /// Each round unrolls one level of a nest.
 const MAX_ROUNDS: usize = 3;
 const MAX_BODIES: u64 = 16;
-const MAX_INNER_BODIES: u64 = 8;
 /// The most that complete unrolling may leave of a loop, at -O2 and at -O3.
 const MAX_SIZE: u64 = 48;
 const MAX_SIZE_AT_O3: u64 = 200;
@@ -27,30 +28,18 @@ const MAX_UNROLLED_SIZE: u64 = 80;
 type Edges = SmallVec<[Predecessor; 2]>;
 
 /// Replaces loops with small constant counts by copies of their bodies, and takes apart the arrays that they indexed.
-pub fn completely(function: &mut Function, globals: &Globals) {
-    unroll_short(function, globals, false);
-}
-
-/// Before vectorizing, does so for the shortest loops inside others, which then are innermost.
-pub fn inner(function: &mut Function, globals: &Globals) {
-    if function.options.level == OptLevel::O3 {
-        unroll_short(function, globals, true);
-    }
-}
-
-fn unroll_short(function: &mut Function, globals: &Globals, only_inner: bool) {
+/// A loop that this makes innermost gets its own turn at invariant motion and vectorizing.
+pub fn completely(function: &mut Function, globals: &Globals, vector_cost: VectorCost) {
     let mut budget = FUNCTION_BUDGET;
     for _ in 0..MAX_ROUNDS {
         let Some(nest) = Nest::new(function) else { return };
         let shapes = nest.shapes(function);
-        let candidates = shapes.iter().filter(|shape| !only_inner || nest.loops[shape.id].parent.is_some());
-        let max_bodies = if only_inner { MAX_INNER_BODIES } else { MAX_BODIES };
-        let chosen: Vec<_> =
-            candidates.filter_map(|shape| plan_complete(function, shape, max_bodies, &mut budget)).collect();
+        let chosen: Vec<_> = shapes.iter().filter_map(|shape| plan_complete(function, shape, &mut budget)).collect();
         if chosen.is_empty() {
             return;
         }
-        let is_nested = chosen.iter().any(|(shape, ..)| nest.loops[shape.id].parent.is_some());
+        let parents = chosen.iter().filter_map(|(shape, ..)| nest.loops[shape.id].parent);
+        let parents: FxHashSet<Block> = parents.map(|parent| nest.loops[parent].header).collect();
         let frees_slots =
             function.options.has(Flag::TreeSra) && chosen.iter().any(|(shape, ..)| indexes_slot(function, shape));
         let mut duplicator = Duplicator::default();
@@ -66,15 +55,21 @@ fn unroll_short(function: &mut Function, globals: &Globals, only_inner: bool) {
         }
         duplicator.finish(function);
         cleanup::tidy(function);
-        if is_nested || frees_slots {
+        if !parents.is_empty() || frees_slots {
             numbering::run(function, globals);
             dead_code::run(function, globals);
         }
         if frees_slots {
             scalars::run(function, globals);
         }
-        if !is_nested {
+        if parents.is_empty() {
             return;
+        }
+        if function.options.has(Flag::MoveLoopInvariants) {
+            invariants::run(function, globals);
+        }
+        if function.options.has(Flag::TreeVectorize) {
+            vectorize::run_on(function, globals, vector_cost, |header| parents.contains(&header));
         }
     }
 }
@@ -106,7 +101,6 @@ fn copyable_size(function: &Function, shape: &Shape) -> Option<u64> {
 fn plan_complete<'s>(
     function: &mut Function,
     shape: &'s Shape<'s>,
-    max_bodies: u64,
     budget: &mut u64,
 ) -> Option<(&'s Shape<'s>, ExitTest, u64)> {
     let mut evolutions = Evolutions::new(function, shape).filter(|_| shape.is_innermost())?;
@@ -116,7 +110,7 @@ fn plan_complete<'s>(
     let bodies = repeats.saturating_add((test.block != shape.header || shape.blocks().len() == 1).into());
     let is_wanted = match function[shape.header].unroll {
         Some(factor) => factor > 1 && bodies <= factor.into(),
-        None => bodies <= max_bodies && pays(function, &evolutions, bodies, size),
+        None => bodies <= MAX_BODIES && pays(function, &evolutions, bodies, size),
     };
     *budget = budget.checked_sub(repeats.saturating_mul(size.max(1))).filter(|_| is_wanted)?;
     Some((shape, test, repeats))

@@ -32,7 +32,7 @@ use lanes::Translator;
 use recipe::Recipe;
 use reductions::Reduction;
 use rucc_options::{Isa, OptLevel};
-use rucc_rtl::{Code, Facts, Function, Globals};
+use rucc_rtl::{Block, Code, Facts, Function, Globals};
 
 /// What a loop must meet to be vectorized.
 struct Demands {
@@ -69,6 +69,11 @@ struct Vectorizer<'a> {
 }
 
 pub fn run(function: &mut Function, globals: &Globals, vector_cost: VectorCost) {
+    run_on(function, globals, vector_cost, |_| true);
+}
+
+/// Considers only the loops whose headers `is_chosen`.
+pub fn run_on(function: &mut Function, globals: &Globals, vector_cost: VectorCost, is_chosen: impl Fn(Block) -> bool) {
     let Some(nest) = Nest::new(function) else { return };
     let demands = match function.options.level {
         _ if function.options.for_size => FOR_SIZE,
@@ -79,7 +84,7 @@ pub fn run(function: &mut Function, globals: &Globals, vector_cost: VectorCost) 
     let sizes: &[u32] = if function.options.isa.contains(Isa::AVX2) { &[32, 16] } else { &[16] };
     let mut changed = false;
     // Earlier loops go first, so that later ones never name their inner values.
-    for shape in nest.shapes(function).iter().rev() {
+    for shape in nest.shapes(function).iter().rev().filter(|shape| is_chosen(shape.header)) {
         let Some(mut evolutions) =
             body::is_candidate(function, shape).then(|| Evolutions::new(function, shape)).flatten()
         else {
