@@ -9,6 +9,7 @@ mod timers;
 
 use clap::Parser;
 use dumps::Dumps;
+use rucc_debug::Source;
 use rucc_diagnostics::Diagnostics;
 use rucc_options::{Flag, Options};
 use rucc_parse::Parsed;
@@ -112,7 +113,9 @@ fn compile(
     let mut messages = Vec::new();
     let module = timers.stage("expand", None, || rucc_expand::expand(unit, names, options, &mut messages));
     report(messages)?;
-    report(write_output(arguments, |output| Runner { dumps, timers, places }.run(module, output))?)
+    report(write_output(arguments, |output| {
+        Runner { dumps, timers, source: Source { unit, names, places } }.run(module, output)
+    })?)
 }
 
 fn write_output<T>(arguments: &Arguments, write: impl FnOnce(&mut File) -> io::Result<T>) -> Result<T, Failure> {

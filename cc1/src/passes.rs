@@ -107,7 +107,7 @@ pub static PIPELINE: &[Pass] = &[
     function("lower", Always, rucc_lower::lower),
     function("predict", Optimizing, rucc_rtl::frequency::predict),
     function("select", Always, rucc_x86::select),
-    function("allocate", Always, |function, _| rucc_allocate::allocate(function)),
+    function("allocate", Always, |function, _| rucc_debug::track_allocation(function, rucc_allocate::allocate)),
     function("split", Always, rucc_x86::split),
     function("peephole2", With(Flag::Peephole2), rucc_x86::peephole),
     function("vzeroupper", Optimizing, rucc_x86::clear_upper_halves),

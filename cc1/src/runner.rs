@@ -4,11 +4,12 @@ use crate::dumps::Dumps;
 use crate::passes::{Action, PIPELINE, When};
 use crate::threads;
 use crate::timers::Timers;
+use rucc_debug::{DebugWriter, Source};
 use rucc_emit::UnitWriter;
 use rucc_optimize::unit::Inliner;
-use rucc_options::{Flag, OptLevel};
+use rucc_options::Flag;
 use rucc_rtl::{Form, Function, FunctionFlags, Globals, Module};
-use rucc_tokens::{Message, Places, Severity};
+use rucc_tokens::{Message, Severity};
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -18,7 +19,7 @@ use std::sync::Mutex;
 pub struct Runner<'a> {
     pub dumps: &'a Dumps<'a>,
     pub timers: &'a Timers,
-    pub places: &'a Places,
+    pub source: Source<'a>,
 }
 
 impl Runner<'_> {
@@ -64,8 +65,8 @@ impl Runner<'_> {
     }
 
     fn early_passes(&self, passes: Range<usize>, function: &mut Function, globals: &Globals, has_inlined: bool) {
-        let is_template =
-            function.flags.contains(FunctionFlags::ALWAYS_INLINE) && function.options.level == OptLevel::O0;
+        let is_template = function.flags.contains(FunctionFlags::ALWAYS_INLINE)
+            && !When::With(Flag::TreeSra).holds(&function.options);
         for number in passes {
             let when = PIPELINE[number].when;
             if is_template || when.holds(&function.options) || (has_inlined && matches!(when, When::Folding)) {
@@ -109,19 +110,32 @@ impl Runner<'_> {
     fn finish(&self, passes: Range<usize>, module: Module, output: &mut File) -> io::Result<Vec<Message>> {
         let size = insn_count(&module);
         let globals = &*Box::leak(Box::new(module.globals));
-        let writer = UnitWriter::new(globals, self.places);
+        let writer = UnitWriter::new(globals, self.source.places);
+        let debug = DebugWriter::new(self.source, globals);
+        let mut opening = writer.opening();
+        debug.iter().for_each(|debug| debug.opening(&mut opening));
         let queue = Mutex::new(OrderedOutput::new(output));
-        queue.lock().unwrap().put(0, writer.opening(), Vec::new());
+        queue.lock().unwrap().put(0, opening, Vec::new());
         let count = module.functions.len();
         threads::for_each(module.functions.into_iter().zip(1..), size, |(mut function, position)| {
             self.function_passes(passes.clone(), &mut function, globals);
             let name = Some(&*globals.symbols[function.symbol].name);
-            let write = || if has_failed(&function) { Vec::new() } else { writer.function(&function, position as u32) };
-            let text = self.timers.stage("final", name, write);
-            queue.lock().unwrap().put(position, text, function.messages);
+            let number = position as u32;
+            let write = || self.timers.stage("final", name, || writer.function(&function, number));
+            let text = match ((!has_failed(&function)).then(write), &debug) {
+                (Some(listing), Some(debug)) => {
+                    self.timers.stage("debug", name, || debug.annotate(&function, number, listing))
+                }
+                (listing, _) => listing.map(|listing| listing.text).unwrap_or_default(),
+            };
+            queue.lock().unwrap().put(position, text, located_messages(&mut function));
         });
+        let mut closing = self.timers.stage("data", None, || writer.closing());
+        if let Some(debug) = debug {
+            self.timers.stage("dwarf", None, || debug.closing(&mut closing));
+        }
         let mut queue = queue.into_inner().unwrap();
-        queue.put(count + 1, self.timers.stage("data", None, || writer.closing()), Vec::new());
+        queue.put(count + 1, closing, Vec::new());
         queue.written.and_then(|()| queue.output.flush()).map(|()| queue.messages)
     }
 }
@@ -137,6 +151,17 @@ fn group_end(start: usize) -> usize {
 
 fn insn_count(module: &Module) -> usize {
     module.functions.iter().map(Function::value_count).sum()
+}
+
+/// Takes the function's messages, with their places as the source knows them.
+fn located_messages(function: &mut Function) -> Vec<Message> {
+    let mut messages = std::mem::take(&mut function.messages);
+    for Message { loc, notes, .. } in &mut messages {
+        for loc in notes.iter_mut().map(|note| &mut note.loc).chain([loc]) {
+            *loc = function.source_loc(*loc);
+        }
+    }
+    messages
 }
 
 fn has_failed(function: &Function) -> bool {

@@ -1,4 +1,4 @@
-//! Writes one function: its blocks, line numbers and unwind directives, then its constants and tables.
+//! Writes one function: its blocks and unwind directives, then its constants and tables.
 
 use crate::data::write_bytes;
 use crate::layout::repeated_successor;
@@ -10,10 +10,10 @@ use crate::{flow, operands};
 use cranelift_entity::EntityRef;
 use rucc_options::Flag;
 use rucc_rtl::*;
-use rucc_tokens::{Loc, Place};
 use rucc_x86::Printer;
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 const FUNCTION_ALIGN: u32 = 16;
@@ -21,13 +21,25 @@ const FUNCTION_ALIGN: u32 = 16;
 const MIN_ALIGNED_FREQUENCY: f32 = 2.0;
 const MIN_JUMPED_SHARE: f32 = 0.7;
 
+/// A function's assembly, and with `-g` what is where in it.
+pub struct Listing {
+    pub text: Vec<u8>,
+    pub code: Range<usize>,
+    pub marks: Vec<Mark>,
+}
+
+pub enum Mark {
+    Block(Block),
+    /// With its lines, if it has any.
+    Insn(Value, Range<usize>),
+}
+
 pub struct FunctionWriter<'a> {
     unit: &'a UnitWriter<'a>,
     function: &'a Function,
     printer: Printer<'a>,
     unwinder: Option<Unwinder>,
-    /// The source line in force.
-    place: Option<Place>,
+    marks: Vec<Mark>,
     /// By size.
     constants: BTreeSet<(u32, Value)>,
     /// With the block that jumps by each.
@@ -44,14 +56,15 @@ impl<'a> FunctionWriter<'a> {
             function,
             printer: Printer { function, globals: unit.globals, number, out },
             unwinder: has_cfi.then(|| Unwinder::new(function)),
-            place: None,
+            marks: Vec::new(),
             constants: BTreeSet::new(),
             tables: BTreeMap::new(),
             call_sites: Vec::new(),
         }
     }
 
-    pub fn write(mut self) {
+    /// Returns the parts of a `Listing` besides the text.
+    pub fn write(mut self) -> (Range<usize>, Vec<Mark>) {
         let (function, globals) = (self.function, self.unit.globals);
         let symbol = &globals.symbols[function.symbol];
         let out = &mut *self.printer.out;
@@ -67,8 +80,9 @@ impl<'a> FunctionWriter<'a> {
         if self.unwinder.is_some() {
             put!(out, "\t.cfi_startproc\n");
         }
-        self.line(function.loc);
+        let start = self.printer.out.len();
         self.blocks();
+        let code = start..self.printer.out.len();
         let (out, number) = (&mut *self.printer.out, self.printer.number);
         if !self.call_sites.is_empty() {
             // Indirect and plain 32-bit pc-relative encodings.
@@ -81,6 +95,7 @@ impl<'a> FunctionWriter<'a> {
         self.constants();
         self.jump_tables();
         self.call_site_table();
+        (code, self.marks)
     }
 
     fn blocks(&mut self) {
@@ -128,6 +143,7 @@ impl<'a> FunctionWriter<'a> {
 
     fn body(&mut self, block: Block, next: Option<Block>) {
         let data = &self.function[block];
+        self.marks.extend(self.function.debug.is_some().then_some(Mark::Block(block)));
         for &insn in &data.insns {
             self.insn(insn, None);
         }
@@ -147,7 +163,7 @@ impl<'a> FunctionWriter<'a> {
                 }
                 return;
             }
-            _ => self.line(function.loc_of(insn)),
+            _ => {}
         }
         for address in operands(function, insn).iter().filter_map(Operand::address) {
             match address.anchor {
@@ -161,23 +177,20 @@ impl<'a> FunctionWriter<'a> {
         }
         let call = (flow(function, insn) == Some(Flow::Call)).then(|| function.special(insn)?.call).flatten();
         let Some(pad) = call.and_then(|call| function.calls[call].landing_pad) else {
-            return self.printer.insn(insn, next);
+            return self.print(insn, next);
         };
         let (number, site) = (self.printer.number, self.call_sites.len());
         self.call_sites.push(pad);
         put!(self.printer.out, ".L.call.", number, ".", site, ":\n");
-        self.printer.insn(insn, next);
+        self.print(insn, next);
         put!(self.printer.out, ".L.back.", number, ".", site, ":\n");
     }
 
-    fn line(&mut self, loc: Loc) {
-        if self.unit.globals.options.debug_level == 0 || loc == Loc::UNKNOWN {
-            return;
-        }
-        let place = self.unit.places.expansion_place(loc);
-        if self.place.is_none_or(|old| (old.file, old.line) != (place.file, place.line)) {
-            put!(self.printer.out, "\t.loc ", place.file.index() + 1, " ", place.line, " ", place.column, "\n");
-            self.place = Some(place);
+    fn print(&mut self, insn: Value, next: Option<Block>) {
+        let start = self.printer.out.len();
+        self.printer.insn(insn, next);
+        if self.function.debug.is_some() {
+            self.marks.push(Mark::Insn(insn, start..self.printer.out.len()));
         }
     }
 

@@ -99,6 +99,7 @@ fn share_end(function: &mut Function, kept: Block, other: Block) -> Option<Block
         function.terminate(kept, jump, &[shared], loc);
         shared
     };
+    function.forget_bindings_in(shared);
     function[other].insns.truncate(other_start);
     function.terminate(other, jump, &[shared], loc);
     function[shared].frequency += function[other].frequency;

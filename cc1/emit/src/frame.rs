@@ -15,7 +15,7 @@ use crate::{flow, operands, shrink_wrap};
 use cranelift_entity::EntityRef;
 use rucc_abi::{GENERAL, RBP, RSP, VECTOR};
 use rucc_modes::Mode;
-use rucc_options::{Flag, Isa};
+use rucc_options::{Flag, Isa, OptLevel};
 use rucc_rtl::*;
 use rucc_tokens::{Loc, Message, Severity};
 use rucc_x86::build::FrameInsn;
@@ -32,6 +32,7 @@ pub fn build_frame(function: &mut Function, _: &Globals) {
         let text = "total size of local objects exceeds 2 GiB";
         return function.messages.push(Message::new(Severity::Error, function.loc, text));
     };
+    frame.describe(function, &usage);
     let has_code = !function.flags.contains(FunctionFlags::NAKED);
     let may_wrap =
         function.options.has(Flag::ShrinkWrap) && !frame.has_pointer && frame.depth > WORD && frame.depth < PAGE;
@@ -43,7 +44,7 @@ pub fn build_frame(function: &mut Function, _: &Globals) {
         }
         frame.resolve_addresses(function, block);
         if has_code && flow(function, function[block].terminator) == Some(Flow::Leave) {
-            let loc = function.loc_of(function[block].terminator);
+            let loc = epilogue_loc(function, block);
             frame.epilogue(&mut Sequence { function, block, loc });
         }
     }
@@ -55,6 +56,15 @@ pub fn build_frame(function: &mut Function, _: &Globals) {
     if function.options.has(Flag::CfProtection) {
         Sequence::prepend(function, Block::ENTRY, |sequence| sequence.insn(FrameInsn::EndBranch));
     }
+}
+
+/// Unless it is optimized, a function returns at its closing brace. A bare `return` keeps the epilogue as its code.
+fn epilogue_loc(function: &mut Function, block: Block) -> Loc {
+    let (terminator, loc) = (function[block].terminator, function.loc_of(function[block].terminator));
+    let is_plain = function.options.level == OptLevel::O0 || !function.options.has(Flag::TreeSra);
+    let Some(end) = function.debug.as_ref().filter(|_| is_plain).map(|info| info.end) else { return loc };
+    function.set_loc_of(terminator, end);
+    if function[block].insns.last().is_some_and(|&last| function.loc_of(last) >= loc) { end } else { loc }
 }
 
 /// What the function's instructions ask of the frame.
@@ -150,8 +160,21 @@ impl Frame {
         })
     }
 
+    /// The register by which slots are addressed, and its depth.
+    fn base(&self) -> (HardReg, u32) {
+        if self.has_pointer { (RBP, 2 * WORD) } else { (RSP, self.depth) }
+    }
+
+    fn describe(&self, function: &mut Function, usage: &Usage) {
+        let (Some(info), (base, depth)) = (&mut function.debug, self.base()) else { return };
+        info.frame_base = Some((base, -(depth as i32)));
+        for slot in function.slots.keys().filter(|slot| usage.is_slot_used[slot.index()]) {
+            info.slot_offsets[slot] = Some(-(self.slot_depths[slot.index()] as i32));
+        }
+    }
+
     fn at_depth(&self, depth: u32) -> Address {
-        let (base, base_depth) = if self.has_pointer { (RBP, 2 * WORD) } else { (RSP, self.depth) };
+        let (base, base_depth) = self.base();
         Address::at(Base::Reg(base.into()), base_depth as i32 - depth as i32)
     }
 

@@ -7,11 +7,13 @@ mod frame;
 mod layout;
 mod sections;
 mod shrink_wrap;
-mod text;
+pub mod text;
 mod unit;
 mod unwind;
 
+pub use code::{Listing, Mark};
 pub use cross_jumps::cross_jump;
+pub use data::write_bytes;
 pub use frame::build_frame;
 pub use layout::lay_out_blocks;
 pub use unit::UnitWriter;

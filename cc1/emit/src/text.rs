@@ -7,6 +7,7 @@ pub trait Text {
 }
 
 /// Appends each piece in turn.
+#[macro_export]
 macro_rules! put {
     ($out:expr, $($piece:expr),+ $(,)?) => {{
         $($crate::text::Text::append_to($piece, $out);)+

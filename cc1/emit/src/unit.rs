@@ -1,11 +1,11 @@
 //! The assembly file around the functions: source files, objects, and what the linker must know of each symbol.
 
-use crate::code::FunctionWriter;
+use crate::code::{FunctionWriter, Listing};
 use crate::data::write_object;
 use crate::sections::{Section, writable_user_sections};
 use crate::text::{Align, Quoted, put};
 use cranelift_entity::EntityRef;
-use rucc_options::{Flag, PathPurpose, Visibility};
+use rucc_options::{Flag, Visibility};
 use rucc_rtl::{Binding, DatumValue, Definition, Function, Globals, Symbol, SymbolData, SymbolKind};
 use rucc_tokens::{FileId, Places};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -17,7 +17,7 @@ pub const PERSONALITY_POINTER: &str = "DW.ref.__gcc_personality_v0";
 /// The file is the opening, any functions, and the closing. Functions may be written on several threads.
 pub struct UnitWriter<'a> {
     pub(crate) globals: &'a Globals,
-    pub(crate) places: &'a Places,
+    places: &'a Places,
     is_referenced: Vec<AtomicBool>,
     pub(crate) has_landing_pads: AtomicBool,
 }
@@ -31,16 +31,8 @@ impl<'a> UnitWriter<'a> {
     pub fn opening(&self) -> Vec<u8> {
         let (mut text, options) = (Vec::new(), &self.globals.options);
         let out = &mut text;
-        for file in (0..self.places.file_count()).map(FileId::new) {
-            let name = self.places.file_name(file);
-            if file.index() == 0 {
-                put!(out, "\t.file ", Quoted(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)), "\n");
-            }
-            if options.debug_level == 0 {
-                break;
-            }
-            put!(out, "\t.file ", file.index() + 1, " ", Quoted(&options.remap_path(name, PathPurpose::Debug)), "\n");
-        }
+        let name = self.places.file_name(FileId::MAIN);
+        put!(out, "\t.file ", Quoted(name.rsplit(|&byte| byte == b'/').next().unwrap_or(name)), "\n");
         if options.debug_level > 0 && !self.unwinds_at_run_time() {
             put!(out, "\t.cfi_sections .debug_frame\n");
         }
@@ -51,10 +43,10 @@ impl<'a> UnitWriter<'a> {
     }
 
     /// `number` must differ for each function.
-    pub fn function(&self, function: &Function, number: u32) -> Vec<u8> {
+    pub fn function(&self, function: &Function, number: u32) -> Listing {
         let mut text = Vec::with_capacity(8 * function.value_count());
-        FunctionWriter::new(self, function, number, &mut text).write();
-        text
+        let (code, marks) = FunctionWriter::new(self, function, number, &mut text).write();
+        Listing { text, code, marks }
     }
 
     pub fn closing(&self) -> Vec<u8> {

@@ -109,6 +109,7 @@ pub(crate) fn expand_function<'a>(
         dispatch: None,
         frame: None,
     };
+    expander.open_debug_info();
     expander.begin(extra_params);
     expander.stmt(body.body);
     expander.fall_off_end();
@@ -276,6 +277,7 @@ impl<'a> Expander<'a, '_> {
     fn finish(&mut self) {
         self.finish_labels();
         self.close_frame();
+        self.close_debug_info();
         let function = &mut *self.rtl.function;
         function.remove_unreachable_blocks();
         for call in function.calls.keys() {

@@ -17,6 +17,7 @@ mod conditions;
 mod constraints;
 mod convert;
 mod data;
+mod debug;
 mod expr;
 mod flow;
 mod function;

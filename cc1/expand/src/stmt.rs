@@ -4,6 +4,7 @@ use crate::flow::RARELY;
 use crate::function::Expander;
 use rucc_modes::Mode;
 use rucc_rtl::{Block, Code, Insn};
+use rucc_tokens::Loc;
 use rucc_tree::{Expr, Label, Stmt, StmtKind};
 
 /// Where `break` or `continue` goes, and how many guards are in scope there.
@@ -37,13 +38,20 @@ impl Expander<'_, '_> {
             StmtKind::Return(value) => self.return_statement(value),
             StmtKind::Asm(ref asm) => self.asm(asm),
         }
+        // The jump that may follow belongs to none of the statements within.
+        if matches!(data.kind, StmtKind::Block { .. } | StmtKind::If(..) | StmtKind::Loop { .. } | StmtKind::Switch(_))
+        {
+            self.rtl.loc = Loc::UNKNOWN;
+        }
     }
 
     /// Expands a block, and `last` before its variables go out of scope.
     pub fn scope<T>(&mut self, block: Stmt, last: impl FnOnce(&mut Self) -> T) -> T {
         let outer_guards = self.guards.len();
         let end = if let StmtKind::Block { items, end } = self.unit.stmts[block].kind {
-            items.as_slice(&self.unit.stmt_lists).iter().for_each(|&item| self.stmt(item));
+            let items = items.as_slice(&self.unit.stmt_lists);
+            items.iter().for_each(|&item| self.stmt(item));
+            self.note_homes(items, end);
             end
         } else {
             self.stmt(block);

@@ -104,6 +104,11 @@ impl<'a> Context<'a> {
             self.define(symbol, source);
         }
         self.globals.top_level_asm = unit.top_level_asm.iter().map(|&text| self.unit.text(text).to_vec()).collect();
+        if self.options.debug_level > 0 {
+            let entity = |decl: Decl| rucc_rtl::debug::Entity::from_u32(decl.as_u32());
+            self.globals.entities =
+                self.by_decl.iter().filter_map(|(decl, it)| Some((entity(decl), it.expand()?))).collect();
+        }
         self.functions.sort_by_key(|(body, _)| body.as_u32());
         Module { globals: self.globals, functions: self.functions.into_iter().map(|(_, function)| function).collect() }
     }

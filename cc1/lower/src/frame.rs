@@ -117,6 +117,7 @@ fn realign_slots(function: &mut Function) {
         return;
     }
     let uses: Vec<_> = slot_uses(function).filter(|&(slot, ..)| function.slots[slot].align > stack_align).collect();
+    function.forget_bindings(|it, value| it.slot_value(value).is_some_and(|slot| it.slots[slot].align > stack_align));
     let mut pointers: SecondaryMap<Slot, Option<Value>> = SecondaryMap::new();
     at_entry(function, |builder| {
         for (slot, insn, index) in uses {

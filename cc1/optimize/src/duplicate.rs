@@ -3,6 +3,7 @@
 //! Until `finish`, a value and its copies count as assignments to one variable, and an operand may name any of them.
 //! So a pass can copy and rewire many times, and pay for one repair.
 
+use crate::bindings::Copies;
 use crate::edit::{Values, edge_args, live_phis, push_edge_args, redirect};
 use crate::ssa::SsaBuilder;
 use cranelift_entity::SecondaryMap;
@@ -113,7 +114,9 @@ impl Duplicator {
     pub fn finish(mut self, function: &mut Function) {
         function.remove_unreachable_blocks();
         let mut uses = self.distant_uses(function);
-        if uses.is_empty() {
+        let has_bindings = function.debug.as_ref().is_some_and(|info| info.has_bindings());
+        let mut copies = (has_bindings && !self.assignments.is_empty()).then(Copies::default);
+        if uses.is_empty() && copies.is_none() {
             return;
         }
         uses.sort_unstable();
@@ -121,11 +124,17 @@ impl Duplicator {
         self.assignments.sort_unstable();
         let dominators = Dominators::new(function);
         let mut builder = SsaBuilder::new(function, &dominators);
-        for uses in uses.chunk_by(|first, second| first.0 == second.0) {
-            let variable = uses[0].0;
-            let from_first = &self.assignments[self.assignments.partition_point(|&(other, _)| other < variable)..];
-            let assignments = from_first.iter().take_while(|&&(other, _)| other == variable);
-            builder.define(function.mode(variable), assignments.map(|&(_, value)| (function.block_of(value), value)));
+        let mut uses = uses.chunk_by(|first, second| first.0 == second.0).peekable();
+        for assignments in self.assignments.chunk_by(|first, second| first.0 == second.0) {
+            let variable = assignments[0].0;
+            let uses = uses.next_if(|uses| uses[0].0 == variable).unwrap_or_default();
+            if uses.is_empty() && copies.is_none() {
+                continue;
+            }
+            builder.define(
+                function.mode(variable),
+                assignments.iter().map(|&(_, value)| (function.block_of(value), value)),
+            );
             for &(_, user, index) in uses {
                 let block = function.block_of(user);
                 let reaching = match function.code(user) {
@@ -134,6 +143,16 @@ impl Duplicator {
                 };
                 function.args_mut(user)[index] = reaching;
             }
+            if let Some(copies) = &mut copies {
+                copies.add(
+                    &mut builder,
+                    variable,
+                    assignments.iter().map(|&(_, value)| (function.block_of(value), value)),
+                );
+            }
+        }
+        if let Some(copies) = copies {
+            copies.rebind(function, &dominators, |value| self.variables[value].expand());
         }
     }
 

@@ -2,6 +2,7 @@
 
 pub mod alias;
 mod available;
+mod bindings;
 mod bytes;
 pub mod cleanup;
 mod conditions;

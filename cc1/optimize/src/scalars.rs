@@ -6,13 +6,17 @@
 mod layout;
 mod survey;
 
+use crate::bindings::{self, Change, Part};
 use crate::dead_code::UNUSED_SLOT;
 use crate::edit::{Values, access_size, block_size};
 use crate::ssa::SsaBuilder;
 use crate::{bytes, cleanup};
+use cranelift_entity::SecondaryMap;
 use layout::{Layouts, Piece};
 use rucc_modes::Mode;
+use rucc_rtl::debug::Binding;
 use rucc_rtl::{Access, Block, Builder, Code, Dominators, Function, FunctionFlags, Globals, Insn, Value};
+use rucc_tokens::Loc;
 use smallvec::SmallVec;
 use survey::{Spot, Survey};
 
@@ -26,7 +30,7 @@ pub fn run(function: &mut Function, _globals: &Globals) {
     if layouts.pieces.is_empty() {
         return;
     }
-    let mut promoter = Promoter::new(&survey, &layouts);
+    let mut promoter = Promoter::new(&survey, &layouts, source_parts(function, &layouts));
     for block in order {
         promoter.rewrite_block(function, block);
     }
@@ -35,6 +39,23 @@ pub fn run(function: &mut Function, _globals: &Globals) {
         *data = UNUSED_SLOT;
     }
     cleanup::tidy(function);
+}
+
+/// For `-g`: what each piece is of the source's variables. It is empty unless this is the function's first promotion.
+fn source_parts(function: &Function, layouts: &Layouts) -> Vec<Option<Part>> {
+    let Some(info) = function.debug.as_ref().filter(|info| !info.has_points() && !info.homes.is_empty()) else {
+        return Vec::new();
+    };
+    let mut parts = vec![None; layouts.pieces.len()];
+    for home in info.homes.iter().filter(|home| home.offset == 0) {
+        let Some(slot) = home.slot else { continue };
+        for (index, piece) in layouts.within(Spot { slot, offset: 0 }, u16::MAX.into()) {
+            let (offset, size) = (piece.offset as u16, piece.mode.size() as u16);
+            let binding = Binding { variable: home.variable, offset, size, value: None.into(), addend: 0 };
+            parts[index] = Some((binding, home.scope_end));
+        }
+    }
+    parts
 }
 
 /// An index into `Layouts::pieces`.
@@ -57,12 +78,23 @@ struct Promoter<'a> {
     definitions: Vec<(Variable, Block, Value)>,
     /// Placeholders for values at the starts of blocks.
     reads: Vec<(Variable, Value)>,
+    parts: Vec<Option<Part>>,
+    changes: SecondaryMap<Block, Vec<Change>>,
 }
 
 impl<'a> Promoter<'a> {
-    fn new(survey: &'a Survey, layouts: &'a Layouts) -> Self {
+    fn new(survey: &'a Survey, layouts: &'a Layouts, parts: Vec<Option<Part>>) -> Self {
         let current = vec![None; layouts.pieces.len()];
-        Self { survey, layouts, current, written: Vec::new(), definitions: Vec::new(), reads: Vec::new() }
+        Self {
+            survey,
+            layouts,
+            current,
+            written: Vec::new(),
+            definitions: Vec::new(),
+            reads: Vec::new(),
+            parts,
+            changes: SecondaryMap::new(),
+        }
     }
 
     fn spot(&self, function: &Function, address: Value) -> Option<Spot> {
@@ -100,7 +132,7 @@ impl<'a> Promoter<'a> {
             (Code::BlockSet, Some(spot)) => {
                 for (variable, piece) in self.layouts.within(spot, block_size(out, insn).unwrap_or(0)) {
                     let value = bytes::repeat(out, out.arg(insn, 1), piece.mode);
-                    self.set(out.block, variable, value);
+                    self.set(out, variable, value);
                 }
             }
             _ => {}
@@ -125,7 +157,7 @@ impl<'a> Promoter<'a> {
         }
         for (&(variable, piece), value) in pieces.iter().zip(values) {
             if destination.is_some() {
-                self.set(out.block, variable, value);
+                self.set(out, variable, value);
             } else {
                 let address = out.offset(out.arg(copy, 0), distance(piece).into());
                 out.store(address, value, Access::aligned(1));
@@ -157,7 +189,7 @@ impl<'a> Promoter<'a> {
             } else {
                 bytes::extract(out, value, (piece.offset - spot.offset) as u32, piece.mode)
             };
-            self.set(out.block, variable, new);
+            self.set(out, variable, new);
         }
     }
 
@@ -172,7 +204,16 @@ impl<'a> Promoter<'a> {
         value
     }
 
-    fn set(&mut self, block: Block, variable: Variable, value: Value) {
+    fn is_tracked(&self, variable: Variable) -> bool {
+        self.parts.get(variable).is_some_and(Option::is_some)
+    }
+
+    fn set(&mut self, out: &Builder, variable: Variable, value: Value) {
+        let block = out.block;
+        if self.is_tracked(variable) {
+            let position = out[block].insns.len();
+            self.changes[block].push(Change { part: variable, position, value: Some(value), loc: out.loc });
+        }
         let previous = self.current[variable].replace(Current { block, value, is_written: true });
         if !previous.is_some_and(|previous| previous.block == block && previous.is_written) {
             self.written.push(variable);
@@ -180,15 +221,19 @@ impl<'a> Promoter<'a> {
     }
 
     fn connect_blocks(mut self, function: &mut Function) {
-        if self.reads.is_empty() {
+        if self.reads.is_empty() && self.parts.is_empty() {
             return;
         }
         self.reads.sort_unstable();
         self.definitions.sort_unstable();
         let dominators = Dominators::new(function);
         let mut builder = SsaBuilder::new(function, &dominators);
-        for reads in self.reads.chunk_by(|first, second| first.0 == second.0) {
-            let variable = reads[0].0;
+        let (mut reads, mut merges) = (self.reads.chunk_by(|first, second| first.0 == second.0).peekable(), Vec::new());
+        for variable in 0..self.layouts.pieces.len() {
+            let reads = reads.next_if(|reads| reads[0].0 == variable).unwrap_or_default();
+            if reads.is_empty() && !self.is_tracked(variable) {
+                continue;
+            }
             let from_first = &self.definitions[self.definitions.partition_point(|entry| entry.0 < variable)..];
             let definitions = from_first.iter().take_while(|entry| entry.0 == variable);
             builder.define(self.layouts.pieces[variable].mode, definitions.map(|&(_, block, value)| (block, value)));
@@ -196,6 +241,17 @@ impl<'a> Promoter<'a> {
                 let value = builder.at_entry(function, function.block_of(placeholder));
                 function.replace(placeholder, value);
             }
+            if self.is_tracked(variable) {
+                let change = |value| Change { part: variable, position: 0, value, loc: Loc::UNKNOWN };
+                merges.extend(builder.merges().map(|(block, phi)| (block, change(phi))));
+            }
+        }
+        if !self.parts.is_empty() {
+            merges.sort_by_key(|&(block, _)| block);
+            for merges in merges.chunk_by(|first, second| first.0 == second.0) {
+                self.changes[merges[0].0].splice(..0, merges.iter().map(|&(_, change)| change));
+            }
+            bindings::establish(function, &dominators, &self.parts, &self.changes);
         }
     }
 }

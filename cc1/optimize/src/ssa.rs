@@ -89,6 +89,13 @@ impl<'d> SsaBuilder<'d> {
         self.site(block).defined.unwrap_or_else(|| self.at_entry(function, block))
     }
 
+    /// The blocks where different values of the variable meet, each with its phi if a read has needed that.
+    pub fn merges(&mut self) -> impl Iterator<Item = (Block, Option<Value>)> {
+        self.mark_frontier();
+        let sites = self.changing.iter().map(|&block| (block, self.sites[block.index()]));
+        sites.filter(|(_, site)| site.needs_phi).map(|(block, site)| (block, site.at_entry))
+    }
+
     fn site(&mut self, block: Block) -> &mut Site {
         let site = &mut self.sites[block.index()];
         if site.variable != self.variable {

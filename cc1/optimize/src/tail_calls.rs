@@ -94,6 +94,8 @@ fn make_header(function: &mut Function) -> (Block, Vec<usize>) {
         let phi = function.new_phi(header, function.mode(param), &[first]);
         function.replace(param, phi);
     }
+    // A parameter that is not in use gets no phi, and so keeps its first value.
+    function.forget_bindings(|function, value| function.code(value) == Code::Param);
     (header, indices)
 }
 

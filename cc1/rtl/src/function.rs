@@ -2,6 +2,7 @@
 
 use crate::code::VARIADIC;
 use crate::constants::Constants;
+use crate::debug::DebugInfo;
 use crate::{
     Asm, AsmData, Behavior, Block, BlockData, Call, CallData, Code, Globals, Insn, Operand, Pattern, Properties,
     Signature, Special, Symbol, Value, id,
@@ -117,6 +118,8 @@ pub struct Function {
     pub messages: Vec<Message>,
     /// The target's instructions, from selection on.
     pub patterns: &'static [Pattern],
+    /// With `-g`.
+    pub debug: Option<Box<DebugInfo>>,
     insns: PrimaryMap<Value, Insn>,
     positions: Vec<Position>,
     pub(crate) value_pool: Vec<Value>,
@@ -166,6 +169,7 @@ impl Function {
             layout: Vec::new(),
             messages: Vec::new(),
             patterns: &[],
+            debug: None,
             insns: PrimaryMap::new(),
             positions: Vec::new(),
             value_pool: Vec::new(),
@@ -218,12 +222,13 @@ impl Function {
         self.positions[value.as_u32() as usize].block = block;
     }
 
+    /// To pass on to other instructions, or to a message. Anything else needs `source_loc` of it.
     #[inline]
     pub fn loc_of(&self, value: Value) -> Loc {
         self.positions[value.as_u32() as usize].loc
     }
 
-    pub(crate) fn set_loc_of(&mut self, value: Value, loc: Loc) {
+    pub fn set_loc_of(&mut self, value: Value, loc: Loc) {
         self.positions[value.as_u32() as usize].loc = loc;
     }
 

@@ -7,6 +7,7 @@ mod calls;
 mod cfg;
 mod code;
 mod constants;
+pub mod debug;
 mod dominators;
 pub mod fold;
 pub mod frequency;

@@ -1,5 +1,6 @@
 //! A translation unit in RTL: its symbols, data and functions.
 
+use crate::debug::Entity;
 use crate::{AliasSets, Behavior, Function, id};
 use cranelift_entity::PrimaryMap;
 use rucc_builtins::Builtin;
@@ -19,6 +20,8 @@ pub struct Globals {
     pub symbols: PrimaryMap<Symbol, SymbolData>,
     pub alias_sets: AliasSets,
     pub top_level_asm: Vec<Vec<u8>>,
+    /// With `-g`: the symbols of the source's functions and variables.
+    pub entities: Vec<(Entity, Symbol)>,
     /// Trampolines need it.
     pub has_executable_stack: bool,
     /// Some function may hold an `object_size` or a `member`.

@@ -106,6 +106,10 @@ impl Types {
         ty
     }
 
+    pub fn interned(&self, kind: TypeKind) -> Option<Type> {
+        self.interned.get(&kind).copied()
+    }
+
     fn add(&mut self, kind: TypeKind) -> Type {
         let ty = Type::from_index(self.table.len());
         let (depth, is_variably_modified) = match kind {

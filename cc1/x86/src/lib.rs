@@ -9,7 +9,7 @@ mod select;
 
 pub use md::{NAMED_PATTERNS, PATTERNS};
 pub use print::{Printer, names_next_block, write_symbol_name};
-pub use rewrite::{clear_upper_halves, peephole, split};
+pub use rewrite::{clear_upper_halves, only_compares, peephole, split};
 pub use select::select;
 
 use rucc_modes::Mode;

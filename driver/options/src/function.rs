@@ -102,7 +102,8 @@ impl FunctionOptions {
             },
         };
         self.for_size = matches!(level, "s" | "z");
-        self.flags.follow_level(self.level);
+        // `-Og` leaves the variables in memory and the statements in order.
+        self.flags.follow_level(if level == "g" { OptLevel::O0 } else { self.level });
         if self.for_size {
             self.flags.set_default(Flag::AlignFunctions, false);
             self.flags.set_default(Flag::AlignLoops, false);

@@ -12,7 +12,7 @@ use super::timeline::{Point, READ, SETTLED, Span, Stretch, Timeline, covers, poi
 use super::webs::{Web, Webs};
 use crate::edges::{self, EdgeMoves};
 use crate::moves::{Move, Mover, Place, Source, spill_slot};
-use crate::program::{Mention, Program, StepKind, UNDEFINED, as_pseudo, phi_inputs};
+use crate::program::{Mention, Program, StepKind, UNDEFINED, as_pseudo, phi_inputs, phi_result};
 use cranelift_entity::EntityRef;
 use rucc_modes::Mode;
 use rucc_rtl::{Block, Function, Operand, RegSet, Slot};
@@ -113,6 +113,7 @@ pub fn rewrite(
     let mut edges = Vec::new();
     for stretch in &timeline.stretches {
         rewriter.resolve_entries(stretch, &traffic.edge_stores, &mut edges);
+        rewriter.note_arrivals(stretch);
         rewriter.function[stretch.block].insns.clear();
         rewriter.mover.block = stretch.block;
         let steps = program.steps_of(stretch.block);
@@ -243,6 +244,16 @@ impl Rewriter<'_> {
         };
         self.before.push(self.copy(to, web, gap - 1, mention.mode));
         to.operand()
+    }
+
+    /// For `-g`: records where the block's phis are.
+    fn note_arrivals(&mut self, stretch: &Stretch) {
+        let Some(mut info) = self.function.debug.take() else { return };
+        for pseudo in self.function[stretch.block].phis.iter().map(|&phi| phi_result(self.function, phi)) {
+            let place = self.place(self.webs.of(pseudo), stretch.span.start);
+            info.arrivals.push((stretch.block, pseudo, place.operand()));
+        }
+        self.function.debug = Some(info);
     }
 
     fn resolve_entries(

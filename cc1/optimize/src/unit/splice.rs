@@ -48,6 +48,7 @@ pub fn splice(caller: &mut Function, block: Block, position: usize, callee: &Fun
         blocks: SecondaryMap::with_default(Block::ENTRY),
     };
     body.copy(&arguments);
+    body.caller.note_inlining(call, callee, &body.values, &arguments);
     let (entry, loc) = (body.blocks[Block::ENTRY], body.caller.loc_of(call));
     body.caller.terminate(block, Insn::new(Code::Jump, Mode::VOID, &[]), &[entry], loc);
     body.connect_returns(call, rest);

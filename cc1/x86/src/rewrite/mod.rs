@@ -62,13 +62,16 @@ impl Replacement {
         self.0.push((pattern, operands.into()));
     }
 
-    /// Makes the instructions, in place of `old` and with its source place.
+    /// Makes the instructions, with the source place of `old`. The last takes its id, as it leaves the same results.
     fn take<'a>(&'a mut self, function: &'a mut Function, old: Value) -> impl DoubleEndedIterator<Item = Value> + 'a {
-        let mut spare = Some(old);
-        self.0.drain(..).map(move |(pattern, operands)| {
+        let count = self.0.len();
+        self.0.drain(..).enumerate().map(move |(index, (pattern, operands))| {
             let insn = function.machine(pattern, &operands);
-            let value =
-                spare.take().unwrap_or_else(|| function.create(function.block_of(old), insn, function.loc_of(old)));
+            let value = if index + 1 == count {
+                old
+            } else {
+                function.create(function.block_of(old), insn, function.loc_of(old))
+            };
             function[value] = insn;
             value
         })
@@ -163,6 +166,11 @@ pub fn peephole(function: &mut Function, _globals: &Globals) {
         todo.extend(done.drain(..).rev());
         function[block].insns = todo;
     }
+}
+
+/// Whether it writes nothing but the flags.
+pub fn only_compares(function: &Function, insn: Value) -> bool {
+    flags_effect(function, insn) == Flags::Compared
 }
 
 fn flags_effect(function: &Function, insn: Value) -> Flags {

@@ -88,6 +88,9 @@ impl Selector<'_> {
         }
         self.root = self.function[rucc_rtl::Block::ENTRY].terminator;
         self.push_special(id::ENTRY, list, |_| {});
+        for &insn in &self.pending {
+            self.function.set_loc_of(insn, self.function.loc);
+        }
     }
 
     pub(super) fn return_(&mut self, insn: Value) {

@@ -124,6 +124,7 @@ pub fn select(function: &mut Function, globals: &Globals) {
     for &block in &order {
         selector.finish_phis(block);
     }
+    selector.note_pseudos();
     function.form = Form::Selected;
 }
 

@@ -39,6 +39,21 @@ impl Selector<'_> {
         reg
     }
 
+    /// For `-g`: records the register of each value that has one, or shares its operand's.
+    pub(super) fn note_pseudos(&mut self) {
+        let Some(mut info) = self.function.debug.take_if(|info| info.has_bindings()) else { return };
+        for value in (0..self.states.len() as u32).map(Value::from_u32) {
+            let shared = |extension| Some(self.state(self.arg(value, 0))).filter(|it| it.extension == extension)?.reg;
+            let reg = self.state(value).reg.or_else(|| match self.code(value) {
+                Code::ZeroExtend => shared(Extension::Zero),
+                Code::SignExtend => shared(Extension::Sign),
+                _ => None,
+            });
+            info.pseudos[value] = reg.into();
+        }
+        self.function.debug = Some(info);
+    }
+
     fn is_free_conversion(&mut self, value: Value) -> bool {
         let source = self.arg(value, 0);
         let (to, from) = (self.mode(value), self.mode(source));
