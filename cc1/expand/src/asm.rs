@@ -47,9 +47,8 @@ impl Draft {
         self.add(AsmOperandKind::Output { regs, is_early: false }, mode, None)
     }
 
-    fn input(&mut self, reg: HardReg, mode: Mode, value: Value) -> u16 {
-        let kind =
-            AsmOperandKind::Input { regs: RegSet::of(&[reg]), immediates: Immediates::None, may_be_memory: false };
+    fn input(&mut self, regs: RegSet, mode: Mode, value: Value) -> u16 {
+        let kind = AsmOperandKind::Input { regs, immediates: Immediates::None, may_be_memory: false };
         self.add(kind, mode, Some(value))
     }
 
@@ -71,6 +70,11 @@ fn push_stub_label(pieces: &mut Vec<AsmPiece>, number: usize) {
 fn push_register(pieces: &mut Vec<AsmPiece>, reg: HardReg, size: u32, modifier: Option<u8>) {
     let width = b"bwkqxt".iter().position(|&letter| Some(letter) == modifier);
     push_text(pieces, format!("%{}", rucc_abi::register_name(reg, width.map_or(size, |width| 1 << width))).as_bytes());
+}
+
+/// The registers for the halves of a 16-byte operand. The template can name only the low one, except under `A`.
+fn pair_registers(regs: RegSet) -> [RegSet; 2] {
+    if regs == RegSet::of(&[RAX, RDX]) { [RAX, RDX].map(|reg| RegSet::of(&[reg])) } else { [regs; 2] }
 }
 
 /// Where an operand of the source ended up.
@@ -120,13 +124,20 @@ impl Expander<'_, '_> {
 
     pub fn write_register(&mut self, reg: HardReg, value: Value) {
         let (mut draft, mode) = (Draft::new(true), self.rtl.mode(value));
-        let regs = rucc_abi::registers_for(mode);
-        let kind = AsmOperandKind::Input { regs, immediates: Immediates::None, may_be_memory: false };
-        let input = draft.add(kind, mode, Some(value));
+        let input = draft.input(rucc_abi::registers_for(mode), mode, value);
         draft.text(if mode.is_int() { "mov " } else { "movaps " });
         draft.operand(input);
         draft.text(",");
         push_register(&mut draft.data.template, reg, mode.size(), None);
+        self.emit_asm(draft);
+    }
+
+    /// An instruction whose one operand is memory.
+    pub fn instruction_on(&mut self, mnemonic: &str, object: Object) {
+        let mut draft = Draft::new(true);
+        let memory = draft.add(AsmOperandKind::Memory, Mode::BLK, Some(self.address(object)));
+        draft.text(mnemonic);
+        draft.operand(memory);
         self.emit_asm(draft);
     }
 
@@ -146,7 +157,7 @@ impl Expander<'_, '_> {
         let outputs = [RAX, RDX].map(|reg| draft.output(RegSet::of(&[reg]), Mode::DI));
         for (half, reg) in [RBX, RCX].into_iter().enumerate() {
             draft.add(AsmOperandKind::Tied(outputs[half]), Mode::DI, Some(expected[half]));
-            draft.input(reg, Mode::DI, desired[half]);
+            draft.input(RegSet::of(&[reg]), Mode::DI, desired[half]);
         }
         let memory = draft.add(AsmOperandKind::Memory, Mode::TI, Some(address));
         draft.text("lock cmpxchg16b ");
@@ -296,7 +307,7 @@ impl Expander<'_, '_> {
     fn register_class(&self, regs: RegSet, ty: Type) -> Option<(RegSet, Mode)> {
         let (own, size) =
             (if let Shape::Scalar(mode) = self.shape(ty) { mode } else { Mode::BLK }, self.types.size(ty)?);
-        let general = Mode::int_of_size(size).filter(|_| size <= 8 || regs == RegSet::of(&[RAX, RDX]));
+        let general = Mode::int_of_size(size).filter(|_| size <= 8 || regs.intersection(GENERAL).len() > 1);
         let vector = match size {
             _ if own != Mode::XF && (own.is_float() || own.is_vector()) => Some(own),
             4 => Some(Mode::SF),
@@ -312,6 +323,11 @@ impl Expander<'_, '_> {
         classes
             .into_iter()
             .find_map(|(class, mode)| Some((regs.intersection(class), mode?)).filter(|found| !found.0.is_empty()))
+    }
+
+    /// Likewise, but memory is better than a pair of registers.
+    fn class_for(&self, choice: Choice, ty: Type) -> Option<(RegSet, Mode)> {
+        self.register_class(choice.regs, ty).filter(|&(_, mode)| mode != Mode::TI || !choice.allows_memory)
     }
 
     fn memory_mode(&self, ty: Type) -> Mode {
@@ -337,7 +353,7 @@ impl Expander<'_, '_> {
         if let (Lvalue::Register(reg), false) = (target, is_flag) {
             return Ok((Placed::Fixed(reg, self.fixed_size(ty) as u32), None));
         }
-        let class = if is_flag { Some((GENERAL, Mode::QI)) } else { self.register_class(choice.regs, ty) };
+        let class = if is_flag { Some((GENERAL, Mode::QI)) } else { self.class_for(choice, ty) };
         let Some((regs, mode)) = class else {
             return match target {
                 Lvalue::Object(object) if choice.allows_memory => Ok((self.place_memory(draft, object, ty), None)),
@@ -346,7 +362,7 @@ impl Expander<'_, '_> {
         };
         let mut add = |regs, mode| draft.add(AsmOperandKind::Output { regs, is_early: choice.is_early }, mode, None);
         let index = match mode {
-            Mode::TI => [RAX, RDX].map(|reg| add(RegSet::of(&[reg]), Mode::DI))[0],
+            Mode::TI => pair_registers(regs).map(|regs| add(regs, Mode::DI))[0],
             _ if regs == X87 => return Err("output constraint must specify a single x87 register".into()),
             _ => add(regs, mode),
         };
@@ -390,7 +406,7 @@ impl Expander<'_, '_> {
         }
         let is_address = self.types.is_array(ty) || self.types.is_function(ty);
         let value_type = if is_address { Type::LONG } else { ty };
-        let class = self.register_class(choice.regs, value_type);
+        let class = self.class_for(choice, value_type);
         let may_be_immediate =
             choice.immediates != Immediates::None && matches!(self.shape(value_type), Shape::Scalar(_));
         if class.is_none() && choice.allows_memory && !(may_be_immediate && evaluate(self.unit, expr).is_some()) {
@@ -410,8 +426,9 @@ impl Expander<'_, '_> {
         let value = self.in_register_mode(operand, mode);
         if mode == Mode::TI && !regs.is_empty() {
             let [low, high] = self.halves(value);
-            draft.input(RDX, Mode::DI, high);
-            return Ok(Placed::Operand(draft.input(RAX, Mode::DI, low)));
+            let [low_regs, high_regs] = pair_registers(regs);
+            draft.input(high_regs, Mode::DI, high);
+            return Ok(Placed::Operand(draft.input(low_regs, Mode::DI, low)));
         }
         if regs == X87 {
             let takes_top = |operand: &AsmOperand| {
@@ -446,7 +463,7 @@ impl Expander<'_, '_> {
         let AsmOperandKind::Output { regs, .. } = draft.data.operands[usize::from(output)].kind else {
             return Err(IMPOSSIBLE.into());
         };
-        if self.fixed_size(operand.ty) == 16 && regs.only() == Some(RAX) {
+        if self.fixed_size(operand.ty) == 16 && !regs.intersection(GENERAL).is_empty() {
             let value = self.in_register_mode(operand, Mode::TI);
             let [low, high] = self.halves(value);
             draft.add(AsmOperandKind::Tied(output + 1), Mode::DI, Some(high));

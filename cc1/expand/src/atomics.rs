@@ -182,6 +182,7 @@ impl Expander<'_, '_> {
             return Operand::Scalar(if update.yields_old_value { old } else { new });
         }
         let (expected, [retry, done]) = (self.atomic_snapshot(address, ty), self.new_blocks());
+        let state = self.types.is_float(self.types.component(update.work)).then(|| self.save_float_state(update.work));
         self.start(retry);
         let old = Typed { value: self.read(expected, ty.unqualified()), ty };
         let new = Typed { value: self.apply(update, old), ty };
@@ -194,9 +195,28 @@ impl Expander<'_, '_> {
             let result = self.call_libatomic("__atomic_compare_exchange", &arguments, 2, Some(Mode::QI));
             self.rtl.compare_int(Code::Ne, result.expect("a result was asked for"), 0)
         };
-        self.branch(has_stored, done, retry, None);
+        let failed = self.rtl.new_block();
+        self.branch(has_stored, done, failed, None);
+        self.enter(failed);
+        // C11 6.5.16.2: the exceptions of a discarded result are discarded too.
+        if let Some((state, restore)) = state {
+            self.instruction_on(restore, state);
+        }
+        self.jump(retry);
         self.enter(done);
         if update.yields_old_value { old.value } else { new.value }
+    }
+
+    /// The flags of the unit that computes in the type, and the instruction that restores them.
+    fn save_float_state(&mut self, ty: Type) -> (Object, &'static str) {
+        let state = self.slot(SlotData { size: 32, align: 4, has_array: false });
+        let is_x87 = self.types.mode(ty).component() == Mode::XF;
+        self.instruction_on(if is_x87 { "fnstenv " } else { "stmxcsr " }, state);
+        // Saving the x87's state also masks its exceptions.
+        if is_x87 {
+            self.instruction_on("fldcw ", state);
+        }
+        (state, if is_x87 { "fldenv " } else { "ldmxcsr " })
     }
 
     /// Gives whether it stored. If not, `expected` gets the value that was seen.

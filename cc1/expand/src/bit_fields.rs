@@ -6,6 +6,9 @@ use rucc_modes::Mode;
 use rucc_rtl::{Code, Value};
 use rucc_tree::{BitField, Field, RecordData, Type, Types};
 
+/// No access reaches past this many bit-fields.
+const NEIGHBOURS: usize = 128;
+
 /// A bit-field within an object.
 #[derive(Clone, Copy)]
 pub(crate) struct Bits {
@@ -52,8 +55,9 @@ impl Bits {
             return whole;
         }
         let is_in_run = |field: &&Field| field.bits.is_some_and(|bits| bits.width != 0);
-        let first = record.fields[..index].iter().rev().take_while(is_in_run).last().unwrap_or(field);
-        let mut later = record.fields[index..].iter().skip_while(is_in_run);
+        let first = record.fields[..index].iter().rev().take(NEIGHBOURS).take_while(is_in_run).last().unwrap_or(field);
+        let run_length = record.fields[index..].iter().take(NEIGHBOURS).take_while(is_in_run).count();
+        let mut later = record.fields[index + run_length..].iter();
         let next = later.find(|field| field.bits.is_none_or(|bits| bits.width != 0));
         Self { start: first.offset, end: next.map_or(record.size, |next| next.offset), ..whole }
     }

@@ -251,9 +251,17 @@ impl<'a> Rules<'a> {
 
     fn classify_record(self, record: rucc_tree::Record, offset: u64) -> Option<Eightbytes> {
         let mut result = Eightbytes::default();
-        for field in &self.types.records[record].fields {
+        let record = &self.types.records[record];
+        for field in &record.fields {
             let start = offset + field.offset;
             match (field.bits, self.types.kind(field.ty)) {
+                // In a union, gcc takes a bit-field for the smallest integer that holds it.
+                (Some(bits), _) if record.is_union && record.size > 0 => {
+                    let size = u64::from(bits.width.div_ceil(8).next_power_of_two());
+                    start
+                        .is_multiple_of(size)
+                        .then(|| result.mark(start, start + size, Class::Integer, Class::Integer))?;
+                }
                 (Some(bits), _) if bits.width == 0 => {}
                 (Some(bits), _) => {
                     let end = start + u64::from((u32::from(bits.shift) + bits.width).div_ceil(8));

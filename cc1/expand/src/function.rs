@@ -61,6 +61,9 @@ pub(crate) struct Expander<'a, 'f> {
     pub labelled: Option<Block>,
     /// The variables in scope that need work on the way out, outermost first.
     pub guards: Vec<Guard>,
+    /// For each `Departure`, the slots of its values.
+    pub departing: [Vec<Object>; 2],
+    pub shared_slots: crate::slot_sharing::SharedSlots,
     pub break_exit: Option<Exit>,
     pub continue_exit: Option<Exit>,
     /// The block that all computed gotos go through, and the phi of their targets.
@@ -104,6 +107,8 @@ pub(crate) fn expand_function<'a>(
         labels: FxHashMap::default(),
         labelled: None,
         guards: Vec::new(),
+        departing: Default::default(),
+        shared_slots: Default::default(),
         break_exit: None,
         continue_exit: None,
         dispatch: None,
@@ -240,8 +245,7 @@ impl<'a> Expander<'a, '_> {
                 self.pass(Typed { value, ty }, &passing)
             }
         };
-        self.leave_scopes_to_return();
-        self.return_values(&results);
+        self.depart(crate::scopes::Departure::Return, &results);
     }
 
     fn unspecified_results(&mut self) -> SmallVec<[Value; 2]> {

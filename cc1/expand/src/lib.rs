@@ -31,6 +31,7 @@ mod overflow;
 mod padding;
 mod registers;
 mod scopes;
+mod slot_sharing;
 mod stmt;
 mod switch;
 mod symbols;

@@ -5,6 +5,9 @@ use rucc_modes::Mode;
 use rucc_rtl::{Code, Insn, Value};
 use rucc_tree::{BinaryOp, Expr, ExprKind};
 
+/// The bits of types 1 and 3.
+const MEMBER_QUESTIONS: u8 = 0b1010;
+
 impl Expander<'_, '_> {
     pub fn object_size(&mut self, pointer: Expr, kind: u32, is_dynamic: bool) -> Value {
         if let Some(size) = self.bytes_ahead(pointer, kind & 1 != 0) {
@@ -20,7 +23,7 @@ impl Expander<'_, '_> {
 
     /// The value of `&object`. That of a member carries its size, if anything in the unit may ask for it.
     pub fn address_of(&mut self, object: Expr) -> Value {
-        let is_sized = self.is_optimizing() && self.cx.asks_member_sizes();
+        let is_sized = self.is_optimizing() && self.cx.size_questions() & MEMBER_QUESTIONS != 0;
         let data = self.unit.exprs[object];
         if let (ExprKind::Deref(pointer), true) = (data.kind, is_sized) {
             return self.scalar(pointer);

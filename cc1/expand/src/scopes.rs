@@ -7,7 +7,7 @@ use crate::nested::Capture;
 use crate::objects::Object;
 use rucc_modes::Mode;
 use rucc_options::Flag;
-use rucc_rtl::{AliasSet, Code, Insn, SlotData, Symbol, Value};
+use rucc_rtl::{AliasSet, Block, Code, Insn, SlotData, Symbol, Value};
 use rucc_tree::{Decl, DeclFlags, DeclKind, Expr, Type, TypeKind, Types};
 
 /// A variable with a cleanup or a variable length.
@@ -19,6 +19,15 @@ pub(crate) struct Guard {
     saved_stack: Option<Object>,
     /// Where an exception that leaves the variable's scope resumes.
     landing_pad: Option<Value>,
+    /// For each `Departure`, the block that runs the cleanup and goes on outwards, once one needs it.
+    departures: [Option<Block>; 2],
+}
+
+/// A way out of the function that runs every cleanup. The values that it carries wait in slots.
+#[derive(Clone, Copy)]
+pub(crate) enum Departure {
+    Return,
+    Unwind,
 }
 
 pub(crate) fn holds_array(types: &Types, ty: Type) -> bool {
@@ -65,6 +74,10 @@ impl Expander<'_, '_> {
 
     /// The storage of an automatic variable, made on first use. That of a variable size holds its address.
     pub fn home(&mut self, decl: Decl) -> Object {
+        self.home_from(decl, Self::slot)
+    }
+
+    fn home_from(&mut self, decl: Decl, new_slot: fn(&mut Self, SlotData) -> Object) -> Object {
         if let Some(&object) = self.locals.get(&decl) {
             return object;
         }
@@ -80,7 +93,7 @@ impl Expander<'_, '_> {
             return Object { path, ..object };
         }
         let object =
-            if self.is_captured(data) { self.capture(Capture::Variable(decl), layout) } else { self.slot(layout) };
+            if self.is_captured(data) { self.capture(Capture::Variable(decl), layout) } else { new_slot(self, layout) };
         *self.locals.entry(decl).or_insert(Object { path, ..object })
     }
 
@@ -93,9 +106,10 @@ impl Expander<'_, '_> {
             }
             return;
         };
-        let home = self.home(decl);
+        let home = self.home_from(decl, Self::scoped_slot);
         let outer_pad = self.landing_pad();
-        let mut guard = Guard { variable: decl, cleanup: None, saved_stack: None, landing_pad: outer_pad };
+        let mut guard =
+            Guard { variable: decl, cleanup: None, saved_stack: None, landing_pad: outer_pad, departures: [None; 2] };
         if self.types.has_variable_size(data.ty) {
             let (saved, stack) = (self.slot(SlotData::of(Mode::POINTER)), self.stack_pointer());
             self.store(saved, stack);
@@ -129,26 +143,54 @@ impl Expander<'_, '_> {
         self.mark_resuming();
         let exception = self.rtl.emit(Insn::new(Code::LandingPad, Mode::POINTER, &[]));
         let is_unwinding = self.rtl.compare_int(Code::Ne, exception, 0);
-        self.when(is_unwinding, Some(RARELY), |this| {
-            this.leave_scopes_to_return();
-            this.call_library("_Unwind_Resume", &[exception], None);
-            this.stop(Code::Unreachable);
-        });
+        self.when(is_unwinding, Some(RARELY), |this| this.depart(Departure::Unwind, &[exception]));
         if let Some(guard) = self.guards.last_mut() {
             guard.landing_pad = Some(exception);
         }
     }
 
+    /// Leaves the function through the cleanups in scope, whose code all such departures share.
+    pub fn depart(&mut self, way: Departure, values: &[Value]) {
+        if self.is_dead() || self.guards.iter().all(|guard| guard.cleanup.is_none()) {
+            return self.complete_departure(way, values);
+        }
+        if self.departing[way as usize].is_empty() {
+            self.departing[way as usize] =
+                values.iter().map(|&it| self.slot(SlotData::of(self.rtl.mode(it)))).collect();
+        }
+        let slots = self.departing[way as usize].clone();
+        slots.iter().zip(values).for_each(|(&slot, &value)| self.store(slot, value));
+        let mut left = Vec::new();
+        while let Some(mut guard) = self.guards.pop() {
+            let known = guard.departures[way as usize];
+            let block = *guard.departures[way as usize].get_or_insert_with(|| self.rtl.new_block());
+            left.push(guard);
+            if known.is_some() {
+                self.jump(block);
+                break;
+            }
+            self.start(block);
+            if let Some(cleanup) = guard.cleanup {
+                self.expr(cleanup);
+            }
+        }
+        let values: Vec<_> = slots.iter().zip(values).map(|(&slot, &it)| self.load(slot, self.rtl.mode(it))).collect();
+        self.complete_departure(way, &values);
+        self.guards.extend(left.into_iter().rev());
+    }
+
+    fn complete_departure(&mut self, way: Departure, values: &[Value]) {
+        match way {
+            Departure::Return => self.return_values(values),
+            Departure::Unwind => {
+                self.call_library("_Unwind_Resume", values, None);
+                self.stop(Code::Unreachable);
+            }
+        }
+    }
+
     /// Emits what leaving the scopes of all but the first `kept` guards takes.
     pub fn leave_scopes(&mut self, kept: usize) {
-        self.unwind(kept, true);
-    }
-
-    pub fn leave_scopes_to_return(&mut self) {
-        self.unwind(0, false);
-    }
-
-    fn unwind(&mut self, kept: usize, frees_stack: bool) {
         if self.guards.len() <= kept || self.is_dead() {
             return;
         }
@@ -158,7 +200,7 @@ impl Expander<'_, '_> {
             if let Some(cleanup) = guard.cleanup {
                 self.expr(cleanup);
             }
-            if let Some(saved) = guard.saved_stack.filter(|_| frees_stack) {
+            if let Some(saved) = guard.saved_stack {
                 let stack = self.load(saved, Mode::POINTER);
                 self.rtl.emit(Insn::new(Code::StackRestore, Mode::VOID, &[stack]));
                 self.note_stack_change();

@@ -47,7 +47,7 @@ impl Expander<'_, '_> {
 
     /// Expands a block, and `last` before its variables go out of scope.
     pub fn scope<T>(&mut self, block: Stmt, last: impl FnOnce(&mut Self) -> T) -> T {
-        let outer_guards = self.guards.len();
+        let (outer_guards, outer_scope) = (self.guards.len(), self.shared_slots.open_scope());
         let end = if let StmtKind::Block { items, end } = self.unit.stmts[block].kind {
             let items = items.as_slice(&self.unit.stmt_lists);
             items.iter().for_each(|&item| self.stmt(item));
@@ -61,6 +61,7 @@ impl Expander<'_, '_> {
         self.rtl.loc = end;
         self.leave_scopes(outer_guards);
         self.guards.truncate(outer_guards);
+        self.shared_slots.close_scope(outer_scope);
         result
     }
 

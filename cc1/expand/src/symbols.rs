@@ -42,7 +42,7 @@ pub(crate) struct Context<'a> {
     labels: FxHashMap<Label, Symbol>,
     /// Where `__builtin_va_arg_pack` and its length are used, once that has been asked.
     pack_uses: OnceCell<Vec<Loc>>,
-    asks_member_sizes: OnceCell<bool>,
+    size_questions: OnceCell<u8>,
     /// For each symbol, until it is needed.
     sources: Vec<Option<Source>>,
     worklist: VecDeque<(Symbol, Source)>,
@@ -79,7 +79,7 @@ impl<'a> Context<'a> {
             strings: FxHashMap::default(),
             labels: FxHashMap::default(),
             pack_uses: OnceCell::new(),
-            asks_member_sizes: OnceCell::new(),
+            size_questions: OnceCell::new(),
             sources: Vec::new(),
             worklist: VecDeque::new(),
             functions: Vec::new(),
@@ -243,14 +243,15 @@ impl<'a> Context<'a> {
         self.pack_uses.get_or_init(find).iter().any(|loc| (block.loc.0..=end.0).contains(&loc.0))
     }
 
-    /// Whether any `__builtin_object_size` is of type 1 or 3.
-    pub fn asks_member_sizes(&self) -> bool {
+    /// A bit for each type of `__builtin_object_size` that the unit has.
+    pub fn size_questions(&self) -> u8 {
         let unit = self.unit;
-        let asks = |expr: &rucc_tree::ExprData| {
-            let ExprKind::Builtin(Builtin::ObjectSize { .. }, args) = expr.kind else { return false };
-            matches!(unit.exprs[args.as_slice(&unit.expr_lists)[1]].kind, ExprKind::Integer(1 | 3))
+        let bit = |expr: &rucc_tree::ExprData| {
+            let ExprKind::Builtin(Builtin::ObjectSize { .. }, args) = expr.kind else { return 0 };
+            let ExprKind::Integer(kind) = unit.exprs[args.as_slice(&unit.expr_lists)[1]].kind else { return 0 };
+            1 << kind
         };
-        *self.asks_member_sizes.get_or_init(|| unit.exprs.values().any(asks))
+        *self.size_questions.get_or_init(|| unit.exprs.values().fold(0, |bits, expr| bits | bit(expr)))
     }
 
     /// A private copy of `decl` that takes its variable arguments as parameters of these types.

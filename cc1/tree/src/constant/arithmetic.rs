@@ -205,29 +205,65 @@ impl Evaluator<'_> {
 
     /// Multiplies or divides `a + bi` by `c + di`. Floating parts are computed in the widest format.
     fn complex_product(&mut self, op: BinaryOp, parts: [&Constant; 4], part: Type) -> Option<[Constant; 2]> {
-        use BinaryOp::*;
         let work = if self.types.is_float(part) { Type::FLOAT128 } else { part };
         let [a, b, c, d] = parts.map(|value| self.convert((value.clone(), part), work));
         let (a, b, c, d) = (a?, b?, c?, d?);
+        let mut parts = self.plain_product(op, [&a, &b, &c, &d], work)?;
+        let format = self.format(Type::FLOAT128);
+        let is_nan =
+            |value: &Constant| matches!(value, Constant::Float(bits) if format.category(*bits) == Category::NaN);
+        if parts.iter().any(is_nan) {
+            self.exceptions |= Status::INVALID_OP;
+        }
+        if let (true, [Constant::Float(a), Constant::Float(b), Constant::Float(c), Constant::Float(d)]) =
+            (parts.iter().all(is_nan), [a, b, c, d])
+        {
+            parts = self.recovered_product(op, [[a, b], [c, d]]).unwrap_or(parts);
+        }
+        let [real, imaginary] = parts.map(|value| self.convert((value, work), part));
+        Some([real?, imaginary?])
+    }
+
+    fn plain_product(&mut self, op: BinaryOp, [a, b, c, d]: [&Constant; 4], work: Type) -> Option<[Constant; 2]> {
+        use BinaryOp::*;
         let mut combine = |op, [w, x, y, z]: [&Constant; 4]| {
             let (first, second) = (self.scalars(Multiply, w, x, work)?, self.scalars(Multiply, y, z, work)?);
             self.scalars(op, &first, &second, work)
         };
-        let parts = if op == Multiply {
-            [combine(Subtract, [&a, &c, &b, &d])?, combine(Add, [&a, &d, &b, &c])?]
-        } else {
-            let (real, imaginary) = (combine(Add, [&a, &c, &b, &d])?, combine(Subtract, [&b, &c, &a, &d])?);
-            let norm = combine(Add, [&c, &c, &d, &d])?;
-            [self.scalars(Divide, &real, &norm, work)?, self.scalars(Divide, &imaginary, &norm, work)?]
-        };
-        // Annex G recovers infinities from a NaN here, which is left to the run-time routines.
-        if parts
-            .iter()
-            .any(|value| matches!(value, Constant::Float(bits) if self.format(work).category(*bits) == Category::NaN))
-        {
-            self.exceptions |= Status::INVALID_OP;
+        if op == Multiply {
+            return Some([combine(Subtract, [a, c, b, d])?, combine(Add, [a, d, b, c])?]);
         }
-        let [real, imaginary] = parts.map(|value| self.convert((value, work), part));
+        let (real, imaginary) = (combine(Add, [a, c, b, d])?, combine(Subtract, [b, c, a, d])?);
+        let norm = combine(Add, [c, c, d, d])?;
+        Some([self.scalars(Divide, &real, &norm, work)?, self.scalars(Divide, &imaginary, &norm, work)?])
+    }
+
+    /// The infinity or zero that C11 G.5.1 wants where the plain formula gives two NaNs. The parts are binary128.
+    fn recovered_product(&mut self, op: BinaryOp, operands @ [left, right]: [[u128; 2]; 2]) -> Option<[Constant; 2]> {
+        let format = self.format(Type::FLOAT128);
+        let is = |category, part: &u128| format.category(*part) == category;
+        if op == BinaryOp::Divide && right.iter().all(|part| is(Category::Zero, part)) {
+            let infinity = format.infinity() | right[0] & format.sign_bit();
+            return Some(left.map(|part| Constant::Float(format.multiply(infinity, part).bits)));
+        }
+        let is_infinite = operands.map(|parts| parts.iter().any(|part| is(Category::Infinity, part)));
+        let scale = match (op, is_infinite) {
+            (_, [false, false]) | (BinaryOp::Divide, [true, true]) => return None,
+            (BinaryOp::Divide, [false, true]) => 0,
+            _ => format.infinity(),
+        };
+        // An infinite operand keeps only its direction.
+        let direction = |side: usize, part: u128| match format.category(part) {
+            Category::Infinity => part & format.sign_bit() | format.convert_integer(1, false).bits,
+            category if is_infinite[side] || category == Category::NaN && op == BinaryOp::Multiply => {
+                part & format.sign_bit()
+            }
+            _ => part,
+        };
+        let [[a, b], [c, d]] = [0, 1].map(|side| operands[side].map(|part| Constant::Float(direction(side, part))));
+        let parts = self.plain_product(op, [&a, &b, &c, &d], Type::FLOAT128)?;
+        let [real, imaginary] =
+            parts.map(|part| self.scalars(BinaryOp::Multiply, &Constant::Float(scale), &part, Type::FLOAT128));
         Some([real?, imaginary?])
     }
 

@@ -334,6 +334,8 @@ rows! {
     "iswprint" "iswpunct" "iswspace" "iswupper" "iswxdigit" "iswblank" => Single C99 "int(unsigned)" PURE OTHER;
     "towlower" "towupper" => Single C99 "unsigned(unsigned)" PURE OTHER;
     "feclearexcept" "feraiseexcept" "fetestexcept" "fesetround" => Single C99 "int(int)" PLAIN OTHER;
+    "fegetenv" "feholdexcept" "fesetenv" "feupdateenv" => Single C99 "int(any*)" PLAIN OTHER;
+    "fegetexceptflag" "fesetexceptflag" => Single C99 "int(any*, int)" PLAIN OTHER;
     "fegetround" => Single C99 "int()" PURE OTHER;
 
     // <math.h> and <complex.h>.
