@@ -1,39 +1,57 @@
 //! The files of `-fdump-*`. Pass number N of the table dumps to `BASE.NNNr.NAME`.
 
 use crate::passes::PIPELINE;
-use rucc_rtl::{Function, Globals, Symbol};
+use rucc_rtl::{Function, Globals, Symbol, text};
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Mutex;
 
+/// A pass's functions, in an order that does not depend on the threads.
+type Dump = Mutex<BTreeMap<Symbol, String>>;
+
 pub struct Dumps<'a> {
     base: &'a Path,
-    /// For each pass whose dump is wanted, its functions, in an order that does not depend on the threads.
-    passes: Vec<Option<Mutex<BTreeMap<Symbol, String>>>>,
+    /// For each pass, its text and its graphs, where they are wanted.
+    passes: Vec<[Option<Dump>; 2]>,
 }
 
 impl<'a> Dumps<'a> {
+    /// `wanted` holds what follows `-fdump-rtl-`.
     pub fn new(base: &'a Path, wanted: &[String]) -> Result<Self, String> {
-        if let Some(unknown) = wanted.iter().find(|name| *name != "all" && PIPELINE.iter().all(|it| it.name != *name)) {
-            let known: Vec<_> = PIPELINE.iter().map(|pass| pass.name).collect();
-            return Err(format!("'-fdump-rtl-{unknown}' names no pass; they are: {}", known.join(" ")));
+        let mut passes: Vec<[Option<Dump>; 2]> = PIPELINE.iter().map(|_| [None, None]).collect();
+        for request in wanted {
+            let name = request.strip_suffix("-graph").unwrap_or(request);
+            let mut named =
+                PIPELINE.iter().zip(&mut passes).filter(|(pass, _)| name == "all" || name == pass.name).peekable();
+            if named.peek().is_none() {
+                let known: Vec<_> = PIPELINE.iter().map(|pass| pass.name).collect();
+                return Err(format!("'-fdump-rtl-{request}' names no pass; they are: {}", known.join(" ")));
+            }
+            named.for_each(|(_, dumps)| dumps[..=usize::from(name != request)].fill_with(|| Some(Dump::default())));
         }
-        let is_wanted = |pass: &str| wanted.iter().any(|name| name == "all" || name == pass);
-        Ok(Self { base, passes: PIPELINE.iter().map(|pass| is_wanted(pass.name).then(Mutex::default)).collect() })
+        Ok(Self { base, passes })
     }
 
     pub fn record(&self, pass: usize, function: &Function, globals: &Globals) {
-        if let Some(functions) = &self.passes[pass] {
-            functions.lock().unwrap().insert(function.symbol, rucc_rtl::text::print(function, globals) + "\n");
+        for (dump, print) in self.passes[pass].iter().zip([text::print, text::graph]) {
+            if let Some(dump) = dump {
+                dump.lock().unwrap().insert(function.symbol, print(function, globals) + "\n");
+            }
         }
     }
 
     pub fn write_rtl(&self) -> Result<(), String> {
-        for (number, (pass, functions)) in PIPELINE.iter().zip(&self.passes).enumerate() {
-            let functions = functions.as_ref().map(|functions| functions.lock().unwrap());
-            if let Some(functions) = functions.filter(|functions| !functions.is_empty()) {
-                let text: String = functions.values().map(String::as_str).collect();
+        let joined = |dump: &Option<Dump>| {
+            Some(dump.as_ref()?.lock().unwrap().values().map(String::as_str).collect::<String>())
+                .filter(|text| !text.is_empty())
+        };
+        for (number, (pass, [text, graphs])) in PIPELINE.iter().zip(&self.passes).enumerate() {
+            if let Some(text) = joined(text) {
                 self.write(&format!("{number:03}r.{}", pass.name), &text)?;
+            }
+            if let Some(graphs) = joined(graphs) {
+                let file = format!("digraph {{\nnode [shape=box, fontname=monospace];\n{graphs}}}\n");
+                self.write(&format!("{number:03}r.{}.dot", pass.name), &file)?;
             }
         }
         Ok(())

@@ -111,8 +111,9 @@ fn compile(
         return Ok(());
     }
     let mut messages = Vec::new();
-    let module = timers.stage("expand", None, || rucc_expand::expand(unit, names, options, &mut messages));
+    let mut module = timers.stage("expand", None, || rucc_expand::expand(unit, names, options, &mut messages));
     report(messages)?;
+    report(timers.stage("profile", None, || rucc_profile::run(&mut module, places, &arguments.dump_base))?)?;
     report(write_output(arguments, |output| {
         Runner { dumps, timers, source: Source { unit, names, places } }.run(module, output)
     })?)

@@ -104,6 +104,7 @@ pub static PIPELINE: &[Pass] = &[
     function("sink", With(Flag::TreeSink), sink::run),
     function("tailc", With(Flag::OptimizeSiblingCalls), tail_calls::make_sibling_calls),
     function("share-edges", With(Flag::Crossjumping), shared_edges::run),
+    function("mcount", Always, rucc_profile::call_mcount),
     function("lower", Always, rucc_lower::lower),
     function("predict", Optimizing, rucc_rtl::frequency::predict),
     function("select", Always, rucc_x86::select),

@@ -1,8 +1,11 @@
 //! Finds headers and keeps what is known about each file. The file system is asked about each path only once.
 
+mod listing;
+
 use crate::command_line::CommandLine;
 use crate::headers;
 use crate::source::{self, Text};
+use listing::{Key, Listing};
 use rucc_tokens::Name;
 use rustc_hash::FxHashMap;
 use std::ffi::{OsStr, OsString};
@@ -25,15 +28,16 @@ struct Directory {
     system: bool,
     /// The device and the inode, by which duplicates are told.
     identity: (u64, u64),
+    listing: Listing,
 }
 
 impl Directory {
     fn at(path: Vec<u8>, system: bool) -> Option<Self> {
         if path == headers::DIRECTORY {
-            return Some(Self { path: None, system: true, identity: (0, 0) });
+            return Some(Self { path: None, system: true, identity: (0, 0), listing: Listing::default() });
         }
         let metadata = fs::metadata(as_path(&path)).ok().filter(fs::Metadata::is_dir)?;
-        Some(Self { path: Some(path), system, identity: (metadata.dev(), metadata.ino()) })
+        Some(Self { path: Some(path), system, identity: (metadata.dev(), metadata.ino()), listing: Listing::default() })
     }
 }
 
@@ -74,7 +78,6 @@ pub struct Search {
     first_angled: usize,
     files: Vec<File>,
     by_path: FxHashMap<Vec<u8>, Option<FileIndex>>,
-    subdirectory_exists: FxHashMap<Vec<u8>, bool>,
     /// The files under `#pragma once` or `#import`.
     once_only: Vec<FileIndex>,
     /// The file that was found last, still open for `text`.
@@ -104,7 +107,6 @@ impl Search {
             first_angled,
             files: Vec::new(),
             by_path: FxHashMap::default(),
-            subdirectory_exists: FxHashMap::default(),
             once_only: Vec::new(),
             just_opened: None,
             trigraphs,
@@ -141,7 +143,8 @@ impl Search {
             Start::Quoted(beside) => {
                 let beside = beside.map_or(&[][..], |file| &self[file].path);
                 path.extend_from_slice(&beside[..memchr::memrchr(b'/', beside).map_or(0, |slash| slash + 1)]);
-                if let Some(file) = self.probe_in(&mut path, name)? {
+                path.extend_from_slice(name);
+                if let Some(file) = self.probe(&path)? {
                     return Ok(Some(Found { file, next_directory: Some(0), system: false }));
                 }
                 0
@@ -149,15 +152,23 @@ impl Search {
             Start::Angled => self.first_angled,
             Start::Directory(first) => first,
         };
+        let key = Key::of(name);
         for index in first..self.directories.len() {
             let file = match &self.directories[index].path {
                 None => self.built_in(name),
+                Some(_) if self.directories[index].listing.rules_out(key) => None,
                 Some(directory) => {
                     path.clone_from(directory);
                     if !path.ends_with(b"/") {
                         path.push(b'/');
                     }
-                    self.probe_in(&mut path, name)?
+                    let directory_length = path.len();
+                    path.extend_from_slice(name);
+                    let file = self.probe(&path)?;
+                    if file.is_none() {
+                        self.directories[index].listing.note_miss(as_path(&path[..directory_length]));
+                    }
+                    file
                 }
             };
             if let Some(file) = file {
@@ -169,22 +180,6 @@ impl Search {
             }
         }
         Ok(None)
-    }
-
-    /// Looks for `name` in the directory `path`. A missing subdirectory, such as `bits`, rules out all names in it.
-    fn probe_in(&mut self, path: &mut Vec<u8>, name: &[u8]) -> io::Result<Option<FileIndex>> {
-        let directory_length = path.len();
-        path.extend_from_slice(name);
-        if let Some(slash) = memchr::memchr(b'/', name) {
-            let subdirectory = &path[..directory_length + slash];
-            let exists = self.subdirectory_exists.get(subdirectory).copied().unwrap_or_else(|| {
-                *self.subdirectory_exists.entry(subdirectory.into()).or_insert(as_path(subdirectory).is_dir())
-            });
-            if !exists {
-                return Ok(None);
-            }
-        }
-        self.probe(path)
     }
 
     fn probe(&mut self, path: &[u8]) -> io::Result<Option<FileIndex>> {

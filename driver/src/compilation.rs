@@ -6,10 +6,12 @@ use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use rucc_options::Flag;
 use tempfile::TempDir;
 
 use crate::error::{Error, Outcome, Result, fail, print_to_stderr, report};
 use crate::invocation::{Goal, Input, Invocation, Source};
+use crate::language::Language;
 use crate::names::{as_operand, with_suffix};
 use crate::plan::{Destination, Job, Pipeline};
 use crate::schedule::Scheduler;
@@ -20,6 +22,8 @@ use crate::{link, response_file};
 
 /// A link with more bytes of arguments goes through a response file. Linux allows at least twice as many.
 const MAX_COMMAND_BYTES: usize = 64 * 1024;
+
+const PROFILE_RUNTIME: &str = include_str!("../runtime/profile.c");
 
 /// A regular file's device and inode.
 type FileId = (u64, u64);
@@ -145,6 +149,23 @@ impl<'a> Compilation<'a> {
         Ok(self.scratch.insert(directory).path())
     }
 
+    /// Stands in for libgcov, whose records are tied to one version of gcc.
+    fn add_profile_runtime(&mut self) -> Result<()> {
+        let names_libgcov = self.linker_inputs.extract_if(.., |input| input == "-lgcov").count() > 0;
+        if !(names_libgcov || self.invocation.options.has(Flag::ProfileArcs))
+            || self.invocation.has(Switch::Relocatable)
+        {
+            return Ok(());
+        }
+        let source = Source { path: self.scratch()?.join("profile.c"), language: Language::C };
+        fs::write(&source.path, PROFILE_RUNTIME).map_err(|cause| Error::file("write", &source.path, cause))?;
+        let invocation = self.invocation.for_runtime();
+        let object = source.path.with_extension("o");
+        self.jobs.push(Unit::new(&invocation, self.toolchain, &source).to_object(Destination::Direct(object.clone())));
+        self.linker_inputs.push(object.into());
+        Ok(())
+    }
+
     /// The link, or an empty job if there is none.
     fn link(&mut self) -> Result<Job> {
         let only_headers = self.invocation.sources().next().is_some()
@@ -156,6 +177,7 @@ impl<'a> Compilation<'a> {
         if self.invocation.goal != Goal::Link || self.incomplete || only_headers {
             return Ok(Job::new());
         }
+        self.add_profile_runtime()?;
         let mut ld = link::command(self.invocation, self.toolchain, &self.linker_inputs)?;
         let bytes: usize = ld.arguments.iter().map(|argument| argument.len() + 1 + size_of::<usize>()).sum();
         if bytes > MAX_COMMAND_BYTES && !self.invocation.has(Switch::DryRun) {

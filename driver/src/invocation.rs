@@ -109,6 +109,17 @@ impl Invocation {
         reader.finish()
     }
 
+    /// How rucc's own run-time code is compiled for the same system.
+    pub fn for_runtime(&self) -> Self {
+        Self {
+            settings: ["-O1", "-fPIC", "-w"].map(String::from).into(),
+            cpp_arguments: vec!["-D_GNU_SOURCE".into()],
+            sysroot: self.sysroot.clone(),
+            tool_directories: self.tool_directories.clone(),
+            ..Self::default()
+        }
+    }
+
     pub fn has(&self, switch: Switch) -> bool {
         self.switches.contains(&switch)
     }
@@ -251,6 +262,9 @@ impl Reader {
             fail!("'-MG' may only be used with '-M' or '-MM'");
         }
         invocation.options = Options::parse(&invocation.settings).map_err(Error)?;
+        if invocation.has(Switch::Threads) && invocation.options.has(Flag::ProfileArcs) {
+            invocation.settings.insert(0, "-fprofile-update=atomic".to_owned());
+        }
         if invocation.options.has(Flag::SyntaxOnly) {
             invocation.goal = invocation.goal.min(Goal::Check);
         }

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use rucc_options::Flag;
+
 use crate::error::{Error, Result};
 use crate::invocation::{Invocation, LinkKind, assignment};
 use crate::plan::Stage;
@@ -49,9 +51,11 @@ impl Product {
     }
 
     /// The C library's file that holds `_start`.
-    fn entry_file(self) -> Option<&'static str> {
+    fn entry_file(self, is_profiled: bool) -> Option<&'static str> {
         match self {
             Self::Relocatable | Self::Shared => None,
+            Self::StaticPie if is_profiled => Some("grcrt1.o"),
+            _ if is_profiled => Some("gcrt1.o"),
             Self::Pie => Some("Scrt1.o"),
             Self::FixedAddress | Self::Static => Some("crt1.o"),
             Self::StaticPie => Some("rcrt1.o"),
@@ -114,7 +118,9 @@ fn start_files(
         toolchain.library_file(name).ok_or_else(|| Error(format!("cannot find '{name}'; it is in {package}")))
     };
     let (begin, end) = product.bracket_files();
-    let mut first = Vec::from_iter(product.entry_file().map(|name| find(name, LIBC_PACKAGE)).transpose()?);
+    let mut first = Vec::from_iter(
+        product.entry_file(invocation.options.has(Flag::Profile)).map(|name| find(name, LIBC_PACKAGE)).transpose()?,
+    );
     first.extend([find("crti.o", LIBC_PACKAGE)?, find(begin, LIBGCC_PACKAGE)?]);
     let mut last = vec![find(end, LIBGCC_PACKAGE)?, find("crtn.o", LIBC_PACKAGE)?];
     // It flushes denormals to zero in the whole process, which a shared library has no right to do.

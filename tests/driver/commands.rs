@@ -150,9 +150,7 @@ fn bad_command_lines_get_one_line_that_names_the_fault() {
 #[test]
 fn options_that_would_change_the_result_are_refused_by_name() {
     let sandbox = sandbox();
-    for option in
-        ["-fopenmp", "-fsanitize=address", "-m32", "-specs=x", "-mavx512f", "-pg", "--coverage", "-fprofile-use"]
-    {
+    for option in ["-fopenmp", "-fsanitize=address", "-m32", "-specs=x", "-mavx512f", "-fauto-profile"] {
         assert_contains(&sandbox.fails(&format!("{option} -c b.c")), &format!("'{option}' is not supported"));
     }
 }

@@ -5,6 +5,7 @@ mod commands;
 mod compiling;
 mod failures;
 mod linking;
+mod profiling;
 mod queries;
 mod sandbox;
 mod wrappers;

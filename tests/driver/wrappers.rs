@@ -65,7 +65,7 @@ fn distcc_compiles_on_a_server() {
 
     let sandbox = Sandbox::new();
     let hosts = format!("DISTCC_HOSTS=127.0.0.1:{}", server.port);
-    let state = format!("DISTCC_DIR={}", sandbox.path("distcc").display());
+    let state = format!("DISTCC_DIR={}", folder.path().display());
     make(&sandbox, &[&format!("CC=distcc {compiler}"), &hosts, &state, "DISTCC_FALLBACK=0", "CFLAGS=-O2 -g"]);
     assert_counts_words(&sandbox, "wordcount");
     assert_contains(&fs::read_to_string(folder.path().join("log")).unwrap(), "COMPILE_OK");

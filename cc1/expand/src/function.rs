@@ -18,7 +18,9 @@ use rucc_tree::{
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-const FUNCTION_FLAGS: [(DeclFlags, FunctionFlags); 8] = [
+const FUNCTION_FLAGS: [(DeclFlags, FunctionFlags); 10] = [
+    (DeclFlags::NO_INSTRUMENT, FunctionFlags::NO_HOOKS),
+    (DeclFlags::NO_PROFILE, FunctionFlags::NO_COUNTERS),
     (DeclFlags::DECLARED_INLINE, FunctionFlags::DECLARED_INLINE),
     (DeclFlags::ALWAYS_INLINE, FunctionFlags::ALWAYS_INLINE),
     (DeclFlags::NOINLINE, FunctionFlags::NEVER_INLINE),

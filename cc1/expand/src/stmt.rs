@@ -3,6 +3,7 @@
 use crate::flow::RARELY;
 use crate::function::Expander;
 use rucc_modes::Mode;
+use rucc_options::Flag;
 use rucc_rtl::{Block, Code, Insn};
 use rucc_tokens::Loc;
 use rucc_tree::{Expr, Label, Stmt, StmtKind};
@@ -18,6 +19,9 @@ impl Expander<'_, '_> {
     pub fn stmt(&mut self, stmt: Stmt) {
         let data = &self.unit.stmts[stmt];
         self.rtl.loc = data.loc;
+        if matches!(data.kind, StmtKind::Goto(_) | StmtKind::Break | StmtKind::Continue) {
+            self.mark_line();
+        }
         match data.kind {
             StmtKind::Empty => {}
             StmtKind::Expr(expr) => drop(self.expr(expr)),
@@ -130,7 +134,10 @@ impl Expander<'_, '_> {
     fn place_label(&mut self, label: Label) {
         let (current, data) = (self.rtl.block, &self.unit.labels[label]);
         let is_plain = !data.is_address_taken && !data.is_cold;
-        if is_plain && self.labelled == Some(current) && self.rtl[current].insns.is_empty() {
+        if is_plain
+            && self.labelled == Some(current)
+            && self.rtl[current].insns.iter().all(|&insn| self.rtl.code(insn) == Code::Line)
+        {
             self.labels.entry(label).or_insert(current);
         }
         let block = self.label_block(label);
@@ -138,6 +145,13 @@ impl Expander<'_, '_> {
             self.start(block);
         }
         self.labelled = Some(block);
+        self.mark_line();
+    }
+
+    fn mark_line(&mut self) {
+        if self.cx.options.has(Flag::TestCoverage) {
+            self.rtl.emit(Insn::new(Code::Line, Mode::VOID, &[]));
+        }
     }
 
     pub fn goto(&mut self, label: Label) {

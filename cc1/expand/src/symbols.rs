@@ -129,7 +129,8 @@ impl<'a> Context<'a> {
         let runs_unseen = data.attributes.as_ref().is_some_and(|attributes| {
             attributes.constructor.or(attributes.destructor).is_some() || !attributes.symbol_versions.is_empty()
         });
-        data.linkage == Linkage::External || runs_unseen || self.is_kept(data)
+        let is_reported = self.options.has(Flag::TestCoverage) && !data.flags.contains(DeclFlags::DECLARED_INLINE);
+        data.linkage == Linkage::External || runs_unseen || is_reported || self.is_kept(data)
     }
 
     pub fn is_kept(&self, data: &DeclData) -> bool {

@@ -38,6 +38,10 @@ bitflags::bitflags! {
         const NAKED = 1 << 7;
         /// Its callers may leave the stack aligned to only 8 bytes.
         const REALIGNS_STACK = 1 << 8;
+        /// It calls neither `mcount` nor the hooks of `-finstrument-functions`.
+        const NO_HOOKS = 1 << 9;
+        /// It gets no profile counters.
+        const NO_COUNTERS = 1 << 10;
     }
 }
 
@@ -98,6 +102,8 @@ pub struct Function {
     pub options: FunctionOptions,
     pub flags: FunctionFlags,
     pub form: Form,
+    /// From a profile: how often it is called, where 1 is often enough to be hot.
+    pub heat: Option<f32>,
     pub loc: Loc,
     pub blocks: PrimaryMap<Block, BlockData>,
     pub slots: PrimaryMap<Slot, SlotData>,
@@ -155,6 +161,7 @@ impl Function {
             options,
             flags: FunctionFlags::empty(),
             form: Form::Generic,
+            heat: None,
             loc,
             blocks: PrimaryMap::new(),
             slots: PrimaryMap::new(),

@@ -70,6 +70,7 @@ bitflags::bitflags! {
         const REALIGNS_STACK = 1 << 29;
         const NOPLT = 1 << 30;
         const CONSTEXPR = 1 << 31;
+        const NO_PROFILE = 1 << 63;
 
         // What only the parser needs.
         const PARAMETER = 1 << 32;

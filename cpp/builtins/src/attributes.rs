@@ -61,6 +61,7 @@ attributes! {
     NoCommon b"nocommon" 0 0;
     NoInline b"noinline" 0 0;
     NoInstrumentFunction b"no_instrument_function" 0 0;
+    NoProfile b"no_profile_instrument_function" 0 0;
     NoIpa b"noipa" 0 0;
     NoPlt b"noplt" 0 0;
     NoReturn b"noreturn" | b"volatile" 0 0;
@@ -95,7 +96,7 @@ attributes! {
     // These only restrain or tune what this compiler never does, so they are met without any work.
     Hint b"noclone" | b"no_icf" | b"externally_visible" | b"no_reorder" | b"no_split_stack" | b"no_stack_limit"
         | b"no_sanitize" | b"no_sanitize_address" | b"no_address_safety_analysis" | b"no_sanitize_thread"
-        | b"no_sanitize_undefined" | b"no_sanitize_coverage" | b"no_profile_instrument_function" | b"simd"
+        | b"no_sanitize_undefined" | b"no_sanitize_coverage" | b"simd"
         | b"designated_init" | b"warn_if_not_aligned" | b"uninitialized" | b"tainted_args" | b"nocf_check"
         | b"cf_check" | b"target_clones" | b"warn_unused" | b"cdecl" | b"stdcall" | b"fastcall" | b"thiscall"
         | b"regparm" | b"sseregparm" | b"nodirect_extern_access" 0 255;

@@ -101,6 +101,15 @@ impl Preprocessor<'_> {
         if self.macros.get(token.name).is_none() { token } else { self.expand_from(token) }
     }
 
+    /// Like `next_expanded`, but drops the space before a macro's name, as gcc does within `#include < >`.
+    pub(super) fn next_expanded_closely(&mut self) -> Token {
+        let mut token = self.next_unexpanded();
+        if self.macros.get(token.name).is_some() {
+            token.flags -= Flags::SPACE;
+        }
+        self.expand_from(token)
+    }
+
     /// The first token that remains once `token`, and what it turns into, have been expanded.
     #[inline(never)]
     fn expand_from(&mut self, mut token: Token) -> Token {

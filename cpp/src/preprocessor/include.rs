@@ -93,7 +93,7 @@ impl Preprocessor<'_> {
     fn glued_header_name(&mut self) -> Option<Vec<u8>> {
         let mut name = Vec::new();
         loop {
-            let token = self.next_expanded();
+            let token = self.next_expanded_closely();
             match token.kind {
                 TokenKind::Greater => return Some(name),
                 TokenKind::Eof => return self.fail(token, "missing terminating > character"),

@@ -104,6 +104,14 @@ flags! {
     TreeVrp "tree-vrp" From(O1);
     UnrollLoops "unroll-loops" Off;
 
+    // Profiling.
+    BranchProbabilities "branch-probabilities" Off;
+    Profile "profile" Off;
+    ProfileArcs "profile-arcs" Off;
+    ProfileAtomically "profile-update=atomic" Off;
+    ProfilePartialTraining "profile-partial-training" Off;
+    TestCoverage "test-coverage" Off;
+
     // Seeing inside.
     Checking "checking" Off;
     DumpTranslationUnit "dump-translation-unit" Off;

@@ -70,19 +70,20 @@ pub const TUNING_FLAGS: Names = Names("\
     unconstrained-commons unit-at-a-time unroll-all-loops unroll-completely-grow-size unsafe-loop-optimizations \
     unswitch-loops use-linker-plugin var-tracking var-tracking-assignments var-tracking-assignments-toggle \
     var-tracking-uninit variable-expansion-in-unroller vect-cost-model vect-cost-model= verbose-asm \
+    profile-correction profile-reorder-functions profile-reproducible= profile-values \
     version-loops-for-strides vpt web whole-program working-directory zee");
 
 /// `-f` options that change meaning or ask for an output, and are not implemented. Their `-fno-` forms are the default.
 #[rustfmt::skip]
 pub const UNSUPPORTED_FLAGS: Names = Names("\
-    analyzer* auto-profile* branch-probabilities call-saved-* call-used-* callgraph-info* compare-debug* \
+    analyzer* auto-profile* call-saved-* call-used-* callgraph-info* compare-debug* \
     cond-mismatch debug-cpp diagnostics-format= diagnostics-generate-patch diagnostics-parseable-fixits \
     directives-only dump-* exec-charset= fixed-* gimple gnu-tm harden-compares harden-conditional-branches \
     inhibit-size-directive input-charset= instrument-functions-exclude-* keep-static-functions leading-underscore \
     live-patching* lto-report* mem-report* non-call-exceptions offload* openacc* openmp opt-info* \
     patchable-function-entry= pcc-struct-return plan9-extensions plugin* profile* sanitize* save-optimization-record \
     split-stack stack-check stack-check= stack-limit* stack-usage \
-    test-coverage wide-exec-charset= zero-call-used-regs=");
+    wide-exec-charset= zero-call-used-regs=");
 
 /// Values of the options above that ask for what rucc does anyway.
 #[rustfmt::skip]

@@ -100,6 +100,8 @@ pub struct Options {
     pub rtl_dumps: Vec<String>,
     /// `-ffile-prefix-map` and its kin, in the order given.
     pub prefix_maps: Vec<PrefixMap>,
+    /// The directory of profiles, or the one profile, if not beside the object.
+    pub profile_path: Option<String>,
     /// Warnings about the command line itself, for the driver to print.
     pub notices: Vec<String>,
 }
@@ -126,6 +128,7 @@ impl Default for Options {
             warnings: WarningSettings::default(),
             rtl_dumps: Vec::new(),
             prefix_maps: Vec::new(),
+            profile_path: None,
             notices: Vec::new(),
         }
     }

@@ -41,6 +41,7 @@ pub(crate) const TLS_MODELS: &[(&str, TlsModel)] = &[
 const CF_PROTECTIONS: &[(&str, u8)] = &[("none", 0), ("check", 0), ("branch", 1), ("return", 2), ("full", 3)];
 const BYTE_ORDERS: &[(&str, bool)] = &[("big-endian", true), ("little-endian", false), ("native", false)];
 const FILLS: &[(&str, Option<u8>)] = &[("uninitialized", None), ("zero", Some(0)), ("pattern", Some(0xfe))];
+const PROFILE_UPDATES: &[(&str, bool)] = &[("single", false), ("atomic", true), ("prefer-atomic", true)];
 const COLOURS: &[(&str, Option<bool>)] = &[("never", Some(false)), ("always", Some(true)), ("auto", None)];
 
 fn choose<T: Copy>(choices: &[(&str, T)], value: &str) -> Result<T, Rejection> {
@@ -92,6 +93,8 @@ impl Parser {
             ("-W", option) => warnings.apply(option),
             _ => match setting {
                 "-ansi" => self.standard("c90"),
+                "-coverage" => self.flag("profile-arcs").and(self.flag("test-coverage")),
+                "-p" | "-pg" => self.flag("profile"),
                 "-da" => self.flag("dump-rtl-all"),
                 "-pedantic" => warnings.apply("pedantic"),
                 "-pedantic-errors" => {
@@ -140,6 +143,8 @@ impl Parser {
             ("cf-protection", on) => options.cf_protection = if on { 3 } else { 0 },
             ("diagnostics-color", on) => options.warnings.colour = Some(on),
             ("pack-struct", on) => options.pack_struct = on.then_some(1),
+            ("profile-generate", on) => options.function.flags.set(Flag::ProfileArcs, on),
+            ("profile-use", on) => options.function.flags.set(Flag::BranchProbabilities, on),
             ("unwind-tables", on) => self.unwind_tables = on,
             _ => return options.function.apply_flag(option),
         }
@@ -160,6 +165,12 @@ impl Parser {
                 bytes @ (1 | 2 | 4 | 8 | 16) => options.pack_struct = Some(bytes),
                 _ => return Err(Rejection::BadValue),
             },
+            "profile-dir" => options.profile_path = Some(value.to_owned()),
+            "profile-generate" | "profile-use" => {
+                options.profile_path = Some(value.to_owned());
+                return self.flag(name);
+            }
+            "profile-update" => options.function.flags.set(Flag::ProfileAtomically, choose(PROFILE_UPDATES, value)?),
             "file-prefix-map" => return self.prefix_map(None, value),
             "macro-prefix-map" => return self.prefix_map(Some(PathPurpose::Macro), value),
             "debug-prefix-map" => return self.prefix_map(Some(PathPurpose::Debug), value),

@@ -22,6 +22,8 @@ const DECLARED_GROWTH: i32 = 100;
 const SMALL_UNSIMPLIFIED: usize = 150;
 /// The largest function that is sized anew for each call with constant arguments.
 const MAX_SPECIALIZED: u32 = 400;
+/// With a profile, a hot call may add this much, and no other more than `TINY_GROWTH`.
+const PROFILED_GROWTH: i32 = 200;
 /// A function may grow to this size, or to twice that of the largest body in it.
 const LARGE_FUNCTION: u32 = 2700;
 /// A frame may grow to this size, or to `FRAME_GROWTH` times what it was.
@@ -314,6 +316,10 @@ impl Inliner {
         let has_room = host.size + summary.size <= LARGE_FUNCTION.max(2 * host.original.size.max(summary.size));
         if has_room && self.references[callee.symbol] == 1 && !self.would_spoil(caller, host, growth) {
             return true;
+        }
+        if let Some(heat) = caller.heat {
+            let limit = if heat * frequency >= 1.0 { PROFILED_GROWTH } else { TINY_GROWTH };
+            return !caller.options.for_size && has_room && growth <= limit;
         }
         let limit = base_limit(callee) * (1 + i32::from(frequency >= HOT_FREQUENCY));
         let limit = if summary.tested_params != 0 { limit + limit / 4 } else { limit };

@@ -37,6 +37,7 @@ fn meaning(item: &Attributed) -> (Subjects, DeclFlags) {
         NoInline => (On::FUNCTION, Is::NOINLINE),
         NoIpa => (On::FUNCTION, Is::NOIPA | Is::NOINLINE),
         NoInstrumentFunction => (On::FUNCTION, Is::NO_INSTRUMENT),
+        NoProfile => (On::FUNCTION, Is::NO_PROFILE),
         NoPlt => (On::FUNCTION, Is::NOPLT),
         NoStackProtector => (On::FUNCTION, Is::NO_STACK_PROTECTOR),
         StackProtect => (On::FUNCTION, Is::STACK_PROTECT),

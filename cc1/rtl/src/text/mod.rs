@@ -22,8 +22,10 @@
 //! marks it unaliased. The reader gives a bare mode the next register number, a call without `:params` the signature
 //! that its operands imply, and an undeclared symbol no properties.
 
+mod graph;
 mod print;
 mod read;
 
+pub use graph::graph;
 pub use print::print;
 pub use read::read;

@@ -9,6 +9,10 @@ pub fn print(function: &Function, globals: &Globals) -> String {
     Text { function, globals }.to_string()
 }
 
+pub(super) fn block_text(function: &Function, globals: &Globals, block: Block) -> String {
+    fmt::from_fn(|out| Text { function, globals }.block(out, block)).to_string()
+}
+
 struct Text<'a> {
     function: &'a Function,
     globals: &'a Globals,

@@ -33,6 +33,7 @@ warnings! {
     CharSubscripts "char-subscripts" ["all"];
     Comment "comment" ["all"];
     Conversion "conversion" [];
+    CoverageMismatch "coverage-mismatch" ["default"];
     Cpp "cpp" ["default"];
     DanglingElse "dangling-else" ["parentheses", "all"];
     DateTime "date-time" [];
@@ -69,6 +70,7 @@ warnings! {
     MissingBraces "missing-braces" ["all"];
     MissingDeclarations "missing-declarations" [];
     MissingFieldInitializers "missing-field-initializers" ["extra"];
+    MissingProfile "missing-profile" ["default"];
     MissingPrototypes "missing-prototypes" [];
     Multichar "multichar" ["default"];
     NestedExterns "nested-externs" [];
