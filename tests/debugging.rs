@@ -87,14 +87,16 @@ fn gdb_steps_by_line() {
 #[test]
 fn a_backtrace_has_the_inlined_calls_and_their_arguments() {
     for options in ["-O2 -g", "-O2 -gdwarf-4 -ffunction-sections -Wl,--gc-sections"] {
-        let output = Program::new("inlined.c", options).gdb("break report\nrun\nbacktrace\nframe 2\nprint area\n");
+        let output =
+            Program::new("inlined.c", options).gdb("break report\nrun\nbacktrace\nframe 2\nprint area\nprint next\n");
         let frames = [
             "report (value=50) at inlined.c:4",
             "inner (square=49, why=97 'a') at inlined.c:8",
-            "outer (side=7) at inlined.c:14",
-            "start (size=5) at inlined.c:19",
-            "main () at inlined.c:24",
+            "outer (side=7) at inlined.c:15",
+            "start (size=5) at inlined.c:20",
+            "main () at inlined.c:25",
             "$1 = 49",
+            "$2 = 50",
         ];
         assert!(frames.iter().all(|frame| output.contains(frame)), "{options}: {output}");
     }
@@ -108,7 +110,7 @@ fn addr2line_names_the_inlined_calls() {
     let start = file.symbol_by_name("start").unwrap();
     let addresses = (start.address()..start.address() + start.size()).map(|address| format!("{address:x}"));
     let output = output_of(Command::new("addr2line").arg("-fipse").arg(program.path()).args(addresses));
-    let chain = "inner at inlined.c:8\n (inlined by) outer at inlined.c:14\n (inlined by) start at inlined.c:19\n";
+    let chain = "inner at inlined.c:8\n (inlined by) outer at inlined.c:15\n (inlined by) start at inlined.c:20\n";
     assert!(output.contains(chain), "{output}");
 }
 
@@ -156,6 +158,15 @@ fn the_first_level_has_functions_but_no_types_or_locals() {
     let entries = Program::new("variables.c", "-g1").entries();
     assert!(entries.contains("\"scalars\"") && entries.contains("\"root\""));
     assert!(!entries.contains("DW_AT_type") && !entries.contains("\"shadowed\""));
+}
+
+#[test]
+fn the_third_level_has_the_macros_in_force_at_each_line() {
+    let script = "break 6\nbreak 9\nrun\nprint SQUARE(WIDTH)\ncontinue\nprint WIDTH + GIVEN\nprint CHAR_BIT\n";
+    for options in ["-g3 -DGIVEN=10", "-gdwarf-4 -g3 -DGIVEN=10"] {
+        let output = Program::new("macros.c", options).gdb(script);
+        assert!(["$1 = 9", "$2 = 14", "$3 = 8"].iter().all(|answer| output.contains(answer)), "{output}");
+    }
 }
 
 #[test]

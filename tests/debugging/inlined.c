@@ -1,5 +1,5 @@
 volatile int sink;
-
+static void increase(int *number) { ++*number; }
 __attribute__((noipa)) void report(int value) {
     sink = value;
 }
@@ -10,7 +10,8 @@ static inline void inner(int square, char why) {
 }
 
 static inline void outer(int side) {
-    int area = side * side;
+    int area = side * side, next = area;
+    increase(&next);
     inner(area, 'a');
     sink = side;
 }

@@ -11,7 +11,7 @@ use rucc_options::{Options, Standard};
 use rucc_rtl::debug::{Entity, Inlining, Variable};
 use rucc_rtl::{Definition, Symbol};
 use rucc_tokens::{FileId, Loc, Name};
-use rucc_tree::{Decl, DeclFlags, DeclKind, ExprKind, Linkage, Record, Type, Unit};
+use rucc_tree::{Decl, DeclFlags, DeclKind, ExprKind, Linkage, Record, Type, TypeKind, Unit};
 use rustc_hash::FxHashMap;
 
 /// A function's number, and one of its inlined calls.
@@ -87,6 +87,10 @@ impl<'a> Describer<'a> {
         self.dwarf.set(root, DW_AT_language, AttributeValue::Language(language));
         self.dwarf.set_text(root, DW_AT_name, &self.writer.file_name(FileId::MAIN));
         self.dwarf.set_text(root, DW_AT_comp_dir, &self.writer.directory);
+        if self.options.debug_level > 2 {
+            let name = if self.options.dwarf_version < 5 { DW_AT_GNU_macros } else { DW_AT_macros };
+            self.dwarf.set(root, name, AttributeValue::DebugMacroRef(gimli::DebugMacroOffset(0)));
+        }
         if !functions.is_empty() {
             self.dwarf.set(root, DW_AT_low_pc, AttributeValue::Address(Address::Constant(0)));
             self.set_range_list(root, functions.iter().map(|function| &function.code));
@@ -122,7 +126,9 @@ impl<'a> Describer<'a> {
         }
         let is_used = |&constant: &Decl| unit.decls[constant].flags.contains(DeclFlags::REFERENCED);
         for (id, _) in unit.types.enums.iter().filter(|(_, data)| data.enumerators.iter().any(is_used)) {
-            unit.types.interned(rucc_tree::TypeKind::Enum(id)).map(|ty| self.type_entry(ty));
+            if let Some(ty) = unit.types.interned(TypeKind::Enum(id)) {
+                self.type_entry(ty);
+            }
         }
     }
 

@@ -9,6 +9,7 @@ mod entries;
 mod expressions;
 mod holdings;
 mod locations;
+mod macros;
 mod scopes;
 mod sections;
 mod types;
@@ -81,6 +82,9 @@ impl<'a> DebugWriter<'a> {
         functions.sort_unstable_by_key(|function| function.number);
         entries::describe_unit(&self, &functions).write(self.globals, out);
         sections::write_address_ranges(&functions, out);
+        if self.globals.options.debug_level > 2 {
+            macros::write_macros(self.source.places, self.globals.options.dwarf_version, out);
+        }
     }
 
     fn file_name(&self, file: FileId) -> Vec<u8> {

@@ -29,7 +29,7 @@ impl Expander<'_, '_> {
         }
     }
 
-    /// Adds the parameters, and the lengths of arrays.
+    /// Adds the parameters and the lengths of arrays, and what depends on the final alignment of slots.
     pub fn close_debug_info(&mut self) {
         if self.cx.options.debug_level < 2 {
             return;
@@ -47,8 +47,13 @@ impl Expander<'_, '_> {
         let in_registers = places
             .filter_map(|(&param, part)| if let Place::Reg(reg) = part.place { Some((param, reg)) } else { None });
         let parameters = in_registers.collect();
-        if let Some(info) = &mut self.rtl.debug {
-            info.parameters = parameters;
+        let function = &mut *self.rtl.function;
+        let Some(info) = &mut function.debug else { return };
+        info.parameters = parameters;
+        let stack_align = if function.flags.contains(FunctionFlags::REALIGNS_STACK) { 8 } else { 16 };
+        for home in &mut info.homes {
+            let align = home.slot.map(|slot| function.slots[slot].align);
+            home.realignment = align.filter(|&align| align > stack_align).unwrap_or(1);
         }
     }
 
@@ -62,10 +67,8 @@ impl Expander<'_, '_> {
             }
             _ => return,
         };
-        let stack_align = if self.rtl.flags.contains(FunctionFlags::REALIGNS_STACK) { 8 } else { 16 };
-        let realignment = slot.map(|slot| self.rtl.slots[slot].align).filter(|&align| align > stack_align).unwrap_or(1);
         let variable = Variable { inlining: None.into(), entity: Entity::from_u32(decl.as_u32()) };
-        let home = Home { variable, slot, offset: object.offset + i64::from(start), realignment, scope_end };
+        let home = Home { variable, slot, offset: object.offset + i64::from(start), realignment: 1, scope_end };
         if let Some(info) = &mut self.rtl.debug {
             info.homes.push(home);
         }

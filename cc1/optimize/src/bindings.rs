@@ -2,7 +2,7 @@
 
 use crate::ssa::SsaBuilder;
 use cranelift_entity::{EntityRef, SecondaryMap};
-use rucc_rtl::debug::{Binding, Bindings, Point};
+use rucc_rtl::debug::{Binding, Bindings, DebugInfo, Point, Variable};
 use rucc_rtl::{Block, Dominators, Function, Properties, Value};
 use rucc_tokens::Loc;
 use rustc_hash::FxHashMap;
@@ -22,7 +22,7 @@ pub struct Change {
     pub loc: Loc,
 }
 
-/// Gives each instruction its point, when the variables first leave memory. A block's changes are in order.
+/// Adds to each instruction's point the variables that are leaving memory. A block's changes are in order.
 pub fn establish(
     function: &mut Function,
     dominators: &Dominators,
@@ -30,35 +30,50 @@ pub fn establish(
     changes: &SecondaryMap<Block, Vec<Change>>,
 ) {
     let Some(mut info) = function.debug.take() else { return };
+    let is_first = !info.has_points();
     let scope_ends: FxHashMap<_, _> = parts.iter().flatten().map(|&(part, end)| (part.variable, end)).collect();
-    let (mut at_exit, mut current) = (SecondaryMap::<Block, Bindings>::new(), Vec::new());
+    let (mut at_exit, mut list) = (SecondaryMap::<Block, Bindings>::new(), Vec::new());
+    // The latest pair of lists, new and old, and the two together.
+    let mut joined = <([Bindings; 2], Bindings)>::default();
     for &block in &dominators.order {
         let mut bindings = dominators.parent(block).map_or_else(Bindings::default, |parent| at_exit[parent]);
         let mut changes = changes[block].iter().peekable();
         for position in 0..=function[block].insns.len() {
             while let Some(first) = changes.peek().copied().filter(|change| change.position == position) {
-                current.clear();
-                current.extend_from_slice(info.bindings(bindings));
-                current.retain(|binding| first.loc <= scope_ends[&binding.variable]);
+                let point = info.point(first.loc);
+                let is_in_scope = |it: &&Binding| may_be_in_scope(&info, it.variable, scope_ends[&it.variable], point);
+                list.clear();
+                list.extend(info.bindings(bindings).iter().filter(is_in_scope));
                 while let Some(change) = changes.next_if(|it| (it.position, it.loc) == (position, first.loc)) {
                     let Some((part, _)) = parts[change.part] else { continue };
-                    current.retain(|binding| (binding.variable, binding.offset) != (part.variable, part.offset));
-                    current.extend(change.value.map(|value| Binding { value: value.into(), ..part }));
+                    list.retain(|it: &Binding| (it.variable, it.offset) != (part.variable, part.offset));
+                    list.extend(change.value.map(|value| Binding { value: value.into(), ..part }));
                 }
-                if current != info.bindings(bindings) {
-                    bindings = info.add_bindings(&current);
+                if list != info.bindings(bindings) {
+                    bindings = info.add_bindings(&list);
                 }
-                if first.loc == function.loc {
+                if first.loc == function.loc && is_first {
                     info.entry_bindings = bindings;
                 }
             }
             let insn = function[block].insns.get(position).copied().unwrap_or(function[block].terminator);
-            let loc = info.add_point(Point { loc: function.loc_of(insn), inlining: None.into(), bindings });
-            function.set_loc_of(insn, loc);
+            let point = info.point(function.loc_of(insn));
+            if joined.0 != [bindings, point.bindings] {
+                joined = ([bindings, point.bindings], info.join_bindings(bindings, point.bindings));
+            }
+            function.set_loc_of(insn, info.add_point(Point { bindings: joined.1, ..point }));
         }
         at_exit[block] = bindings;
     }
     function.debug = Some(info);
+}
+
+fn may_be_in_scope(info: &DebugInfo, variable: Variable, scope_end: Loc, point: Point) -> bool {
+    let mut calls = std::iter::successors(point.inlining.expand(), |&inner| info.inlinings[inner].parent);
+    if variable.inlining == point.inlining {
+        return point.loc <= scope_end;
+    }
+    point.loc == Loc::UNKNOWN || variable.inlining.expand().is_none_or(|own| calls.any(|call| call == own))
 }
 
 /// Which copy of a duplicated value reaches each block. The original stands for them all.

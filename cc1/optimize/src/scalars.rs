@@ -41,9 +41,13 @@ pub fn run(function: &mut Function, _globals: &Globals) {
     cleanup::tidy(function);
 }
 
-/// For `-g`: what each piece is of the source's variables. It is empty unless this is the function's first promotion.
+/// For `-g`: what each piece is of the source's variables. It is empty if none is anything.
 fn source_parts(function: &Function, layouts: &Layouts) -> Vec<Option<Part>> {
-    let Some(info) = function.debug.as_ref().filter(|info| !info.has_points() && !info.homes.is_empty()) else {
+    let Some(info) = function
+        .debug
+        .as_ref()
+        .filter(|info| info.homes.iter().any(|home| home.slot.is_some_and(|slot| layouts.has(slot))))
+    else {
         return Vec::new();
     };
     let mut parts = vec![None; layouts.pieces.len()];

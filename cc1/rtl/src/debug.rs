@@ -161,6 +161,14 @@ impl DebugInfo {
         !self.pool.is_empty()
     }
 
+    pub fn join_bindings(&mut self, first: Bindings, second: Bindings) -> Bindings {
+        match [first, second].map(|list| self.bindings(list)) {
+            [_, []] => first,
+            [[], _] => second,
+            both => self.add_bindings(&both.concat()),
+        }
+    }
+
     pub fn add_bindings(&mut self, bindings: &[Binding]) -> Bindings {
         let start = self.pool.len() as u32;
         self.pool.extend_from_slice(&bindings[bindings.len().saturating_sub(MAX_BINDINGS)..]);

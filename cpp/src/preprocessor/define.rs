@@ -5,7 +5,7 @@ use crate::command_line::Dump;
 use crate::macros::{Definition, Form, MacroId, Piece, Role, Span};
 use crate::token::{Flags, Token, word};
 use rucc_options::{Standard, Warning};
-use rucc_tokens::{FileId, Name, Severity, TokenKind};
+use rucc_tokens::{FileId, MacroDirective, Name, Severity, TokenKind};
 
 /// Parameters and the pieces of a `__VA_OPT__` are counted in 16 bits.
 const MOST_PARAMETERS: usize = u16::MAX as usize;
@@ -42,7 +42,7 @@ impl Preprocessor<'_> {
         let name = self.macro_name(directive)?;
         let command_line = self.command_line;
         let is_trusted = self.is_predefining || self.segment.system && !self.options.warnings.in_system_headers;
-        if is_trusted && command_line.dump.is_empty() && !command_line.keep_macro_comments {
+        if is_trusted && command_line.dump.is_empty() && !self.records_macros() && !command_line.keep_macro_comments {
             self.macros.define(name, Form::Unread(self.lexer.cursor));
             return Some(());
         }
@@ -54,6 +54,10 @@ impl Preprocessor<'_> {
             self.check_redefinition(name, old, definition);
         }
         self.macros.define(name, Form::Read(definition));
+        if self.records_macros() {
+            let text = self.macros.directive(name.name, definition, &self.names)["#define ".len()..].into();
+            self.places.macro_directives.push(MacroDirective { unit_line: name.unit_line, defines: true, text });
+        }
         if command_line.dumps(Dump::Definitions) {
             self.echo(name, &self.macros.directive(name.name, definition, &self.names));
         } else if command_line.dumps(Dump::Names) {
@@ -62,8 +66,16 @@ impl Preprocessor<'_> {
         Some(())
     }
 
+    fn records_macros(&self) -> bool {
+        self.options.debug_level > 2 && self.command_line.tokens
+    }
+
     pub(super) fn undefine(&mut self, directive: Token) -> Option<()> {
         let name = self.macro_name(directive)?;
+        if self.records_macros() {
+            let text = self.names.bytes(name.name).into();
+            self.places.macro_directives.push(MacroDirective { unit_line: name.unit_line, defines: false, text });
+        }
         if self.command_line.dumps(Dump::Definitions) || self.command_line.dumps(Dump::Names) {
             self.echo(name, &[b"#undef ", self.names.bytes(name.name)].concat());
         }

@@ -9,6 +9,6 @@ mod token;
 
 pub use message::{Message, Note, Severity};
 pub use names::{Name, Names};
-pub use places::{Expansion, FileId, Loc, Origin, Place, Places, Segment, Spot};
+pub use places::{Expansion, FileId, Loc, MacroDirective, Origin, Place, Places, Segment, Spot};
 pub use stream::{Item, Reader, Writer};
 pub use token::{Token, TokenKind};

@@ -97,8 +97,17 @@ impl Segment {
     }
 }
 
+/// A `#define` or `#undef`, without that word.
+pub struct MacroDirective {
+    pub unit_line: u32,
+    pub defines: bool,
+    pub text: Box<[u8]>,
+}
+
 #[derive(Default)]
 pub struct Places {
+    /// With `-g3`, in their order.
+    pub macro_directives: Vec<MacroDirective>,
     spots: Vec<Spot>,
     pub(crate) expansions: Vec<Expansion>,
     pub(crate) segments: Vec<Segment>,
@@ -142,6 +151,10 @@ impl Places {
     pub fn place(&self, spot: Spot) -> Place {
         let segment = self.segment(spot.unit_line);
         Place { file: segment.file, line: segment.line(spot.unit_line), column: spot.column.into() }
+    }
+
+    pub fn segments(&self) -> &[Segment] {
+        &self.segments
     }
 
     pub fn segment(&self, unit_line: u32) -> &Segment {

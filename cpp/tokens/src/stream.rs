@@ -19,6 +19,7 @@ mod tag {
     pub const EXPANSION: u8 = 0x82;
     pub const MESSAGE: u8 = 0x83;
     pub const END: u8 = 0x84;
+    pub const MACRO_DIRECTIVE: u8 = 0x85;
 }
 
 mod flag {

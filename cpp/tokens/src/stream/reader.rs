@@ -1,7 +1,10 @@
 //! Decodes the stream.
 
 use super::{flag, severity, tag};
-use crate::{Expansion, FileId, Loc, Message, Name, Names, Origin, Places, Segment, Severity, Spot, Token, TokenKind};
+use crate::{
+    Expansion, FileId, Loc, MacroDirective, Message, Name, Names, Origin, Places, Segment, Severity, Spot, Token,
+    TokenKind,
+};
 use rucc_options::Warning;
 use std::io::Read;
 
@@ -125,6 +128,7 @@ impl Reader {
                 }
                 Some(tag::SEGMENT) => self.segment()?,
                 Some(tag::EXPANSION) => self.expansion()?,
+                Some(tag::MACRO_DIRECTIVE) => self.macro_directive()?,
                 Some(tag::MESSAGE) => return self.message().map(|message| Item::Message(Box::new(message))),
                 Some(tag::END) => self.end(),
                 Some(kind) => return self.token(*TokenKind::ALL.get(usize::from(kind))?).map(Item::Token),
@@ -159,6 +163,13 @@ impl Reader {
         let (_, column, (name, length)) = self.named_record(true)?;
         let call = Spot { unit_line: self.chunk.word()?, column, length, origin: Origin(self.chunk.word()?) };
         self.places.add_expansion(Expansion { name, call, outermost: Origin(self.chunk.word()?) });
+        Some(())
+    }
+
+    fn macro_directive(&mut self) -> Option<()> {
+        let ([_, defines], unit_line) = (self.chunk.array()?, self.chunk.word()?);
+        let text = self.chunk.counted_bytes()?.into();
+        self.places.macro_directives.push(MacroDirective { unit_line, defines: defines != 0, text });
         Some(())
     }
 

@@ -83,6 +83,11 @@ impl Writer {
 
     pub fn finish(&mut self, names: &Names, places: &Places) -> io::Result<()> {
         self.catch_up(names, places);
+        for directive in &places.macro_directives {
+            self.chunk.extend([tag::MACRO_DIRECTIVE, directive.defines.into()]);
+            self.words([directive.unit_line]);
+            self.counted_bytes(&directive.text);
+        }
         self.chunk.push(tag::END);
         self.flush()
     }
