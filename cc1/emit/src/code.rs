@@ -10,7 +10,7 @@ use crate::{flow, operands};
 use cranelift_entity::EntityRef;
 use rucc_options::Flag;
 use rucc_rtl::*;
-use rucc_x86::Printer;
+use rucc_x86::{Printer, names_next_block};
 use rustc_hash::FxHashSet;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -132,7 +132,7 @@ impl<'a> FunctionWriter<'a> {
         }
         let is_fallen_into = match data.preds[..] {
             [] => true,
-            [edge] => Some(edge.block) == previous && function.code(function[edge.block].terminator) == Code::Jump,
+            [edge] => Some(edge.block) == previous && !names_next_block(function, edge.block),
             _ => false,
         };
         if !is_fallen_into {

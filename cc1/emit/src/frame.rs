@@ -13,7 +13,7 @@
 use crate::unwind::Note;
 use crate::{flow, operands, shrink_wrap};
 use cranelift_entity::EntityRef;
-use rucc_abi::{GENERAL, RBP, RSP, VECTOR};
+use rucc_abi::{GENERAL, RAX, RBP, RCX, RSP, VECTOR};
 use rucc_modes::Mode;
 use rucc_options::{Flag, Isa, OptLevel};
 use rucc_rtl::*;
@@ -72,15 +72,15 @@ struct Usage {
     /// The callee-saved registers that they change.
     saved: RegSet,
     calls: bool,
-    is_slot_used: Vec<bool>,
+    slot_uses: Vec<u32>,
     needs_frame: Vec<bool>,
 }
 
 impl Usage {
     fn of(function: &Function) -> Self {
         let preserved = rucc_abi::callee_saved(function);
-        let (slots, blocks) = (vec![false; function.slots.len()], vec![false; function.blocks.len()]);
-        let mut usage = Self { saved: RegSet::EMPTY, calls: false, is_slot_used: slots, needs_frame: blocks };
+        let (slots, blocks) = (vec![0; function.slots.len()], vec![false; function.blocks.len()]);
+        let mut usage = Self { saved: RegSet::EMPTY, calls: false, slot_uses: slots, needs_frame: blocks };
         for block in function.live_blocks() {
             let (mut regs, mut uses_stack) = (RegSet::EMPTY, false);
             for insn in function[block].all_insns().filter(|&insn| function.code(insn) == Code::Machine) {
@@ -92,7 +92,7 @@ impl Usage {
                     regs = operand.registers().filter_map(Reg::hard).fold(regs, RegSet::with);
                     match operand.address().map(|address| address.base) {
                         None | Some(Base::None | Base::Reg(_)) => continue,
-                        Some(Base::Slot(slot)) => usage.is_slot_used[slot.index()] = true,
+                        Some(Base::Slot(slot)) => usage.slot_uses[slot.index()] += 1,
                         Some(_) => {}
                     }
                     uses_stack = true;
@@ -168,7 +168,7 @@ impl Frame {
     fn describe(&self, function: &mut Function, usage: &Usage) {
         let (Some(info), (base, depth)) = (&mut function.debug, self.base()) else { return };
         info.frame_base = Some((base, -(depth as i32)));
-        for slot in function.slots.keys().filter(|slot| usage.is_slot_used[slot.index()]) {
+        for slot in function.slots.keys().filter(|slot| usage.slot_uses[slot.index()] > 0) {
             info.slot_offsets[slot] = Some(-(self.slot_depths[slot.index()] as i32));
         }
     }
@@ -222,6 +222,7 @@ impl Frame {
             let change = depth as i32 - self.depth as i32;
             // Past the entry block, the flags may be live.
             sequence.insn(match sequence.block {
+                _ if change == -(WORD as i32) && sequence.function.options.for_size => FrameInsn::Push(RAX),
                 Block::ENTRY => FrameInsn::Add(RSP, change),
                 _ => FrameInsn::LoadAddress(RSP, above_stack_pointer(change)),
             });
@@ -244,7 +245,11 @@ impl Frame {
         let has_moved = self.depth > self.pushed_depth || !is_fixed;
         let leaves = has_moved && self.has_pointer && self.pushed.is_empty();
         if has_moved && !leaves {
+            let function = &*sequence.function;
+            let returns = function.special(function[sequence.block].terminator).is_some_and(|it| it.call.is_none());
+            let may_pop = returns && function.options.for_size && !rucc_abi::callee_saved(function).contains(RCX);
             sequence.insn(match is_fixed {
+                true if may_pop && self.depth - self.pushed_depth == WORD => FrameInsn::Pop(RCX),
                 true => FrameInsn::Add(RSP, (self.depth - self.pushed_depth) as i32),
                 false => FrameInsn::LoadAddress(RSP, self.at_depth(self.pushed_depth)),
             });
@@ -274,13 +279,15 @@ fn above_stack_pointer(offset: i32) -> Address {
     Address::at(Base::Reg(RSP.into()), offset)
 }
 
-/// From the top of the frame down. Small slots go next to the base register, where displacements are short.
+/// From the top of the frame down. The slots with most uses for their size go next to the base register, where
+/// displacements are short.
 fn slot_order(function: &Function, usage: &Usage, has_pointer: bool) -> Vec<Slot> {
     let guard = function.frame.guard;
-    let mut slots: Vec<Slot> = function.slots.keys().filter(|slot| usage.is_slot_used[slot.index()]).collect();
+    let mut slots: Vec<Slot> = function.slots.keys().filter(|slot| usage.slot_uses[slot.index()] > 0).collect();
     slots.sort_by_key(|&slot| {
         let SlotData { size, has_array, .. } = function.slots[slot];
-        (Some(slot) != guard, guard.is_some() && !has_array, if has_pointer { size } else { !size })
+        let sparseness = size.saturating_mul(256) / u64::from(usage.slot_uses[slot.index()]);
+        (Some(slot) != guard, guard.is_some() && !has_array, if has_pointer { sparseness } else { !sparseness })
     });
     slots
 }

@@ -3,13 +3,14 @@
 //! After Pettis and Hansen: edges, heaviest first, join blocks into chains. The lightest edge of a loop is the one left
 //! as a jump, which rotates the loop. Chains then follow in the order of the source, with the cold ones last.
 
-use crate::flow;
+use crate::{flow, tails};
 use cranelift_entity::EntityRef;
 use rucc_options::{Flag, OptLevel};
-use rucc_rtl::{Block, Code, Dominators, Flow, Function, Globals, Loops};
+use rucc_rtl::{Block, Code, Flow, Function, Globals, Loops};
 
-/// Falling through in place of a jump also saves an instruction.
-const JUMP_BONUS: f32 = 1.2;
+/// Falling through in place of a jump also saves an instruction. So the body of an `if` stays in line unless it runs
+/// less than a third of the time.
+const JUMP_BONUS: f32 = 2.1;
 /// Breaks ties in favour of a loop that starts at its header.
 const BACK_EDGE_PENALTY: f32 = 0.9;
 /// For each call of the function.
@@ -26,6 +27,9 @@ pub fn lay_out_blocks(function: &mut Function, _: &Globals) {
         true => chained_order(function),
         false => function.reverse_postorder(),
     };
+    if function.options.has(Flag::ReorderBlocks) && !function.options.for_size {
+        tails::repeat_taken_branches(function);
+    }
 }
 
 /// Allocation leaves blocks empty when it finds that an edge needs no moves.
@@ -72,10 +76,9 @@ pub fn repeated_successor(function: &Function, block: Block) -> Option<Block> {
 }
 
 fn chained_order(function: &Function) -> Vec<Block> {
-    let dominators = Dominators::new(function);
-    let loops = Loops::new(function, &dominators);
+    let loops = Loops::with_any_entries(function);
     let mut chains = Chains::new(function.blocks.len());
-    for (_, from, to) in fall_through_candidates(function, &dominators) {
+    for (_, from, to) in fall_through_candidates(function, &loops) {
         chains.join(from, to);
     }
     // Each chain stands where its earliest block would.
@@ -85,8 +88,9 @@ fn chained_order(function: &Function) -> Vec<Block> {
         for block in chains.blocks_from(first) {
             first_of[block.index()] = first;
         }
-        is_warm[first.index()] =
-            first == Block::ENTRY || chains.blocks_from(first).any(|block| !is_cold(function, &loops, block));
+        is_warm[first.index()] = first == Block::ENTRY
+            || function.options.for_size
+            || chains.blocks_from(first).any(|block| !is_cold(function, &loops, block));
     }
     let mut is_placed = vec![false; function.blocks.len()];
     let mut firsts: Vec<Block> = loops.order.iter().map(|block| first_of[block.index()]).collect();
@@ -101,9 +105,9 @@ fn is_cold(function: &Function, loops: &Loops, block: Block) -> bool {
 }
 
 /// The edges that could fall through, heaviest first.
-fn fall_through_candidates(function: &Function, dominators: &Dominators) -> Vec<(f32, Block, Block)> {
+fn fall_through_candidates(function: &Function, loops: &Loops) -> Vec<(f32, Block, Block)> {
     let mut edges = Vec::new();
-    for &from in &dominators.order {
+    for (position, &from) in loops.order.iter().enumerate() {
         let terminator = function[from].terminator;
         let is_jump = function.code(terminator) == Code::Jump;
         if !is_jump && flow(function, terminator) != Some(Flow::Branch) {
@@ -113,10 +117,13 @@ fn fall_through_candidates(function: &Function, dominators: &Dominators) -> Vec<
             let factor = match is_jump {
                 true if repeated_successor(function, from).is_some() => 0.5,
                 true => JUMP_BONUS,
-                false if dominators.dominates(to, from) => BACK_EDGE_PENALTY,
+                false if loops.headed_by(to).is_some_and(|id| loops.contains(id, from)) => BACK_EDGE_PENALTY,
                 false => 1.0,
             };
-            edges.push((function.edge_frequency(from, index) * factor, from, to));
+            // The order of the source keeps jumps short.
+            let for_size = || if loops.order.get(position + 1) == Some(&to) { 3.0 } else { 1.0 };
+            let weight = if function.options.for_size { for_size() } else { function.edge_frequency(from, index) };
+            edges.push((weight * factor, from, to));
         }
     }
     edges.sort_by(|first, second| second.0.total_cmp(&first.0));

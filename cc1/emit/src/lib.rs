@@ -7,6 +7,7 @@ mod frame;
 mod layout;
 mod sections;
 mod shrink_wrap;
+mod tails;
 pub mod text;
 mod unit;
 mod unwind;

@@ -4,6 +4,7 @@
 //! without gets the prologue, unless all that lies ahead is a short way out, which is copied instead.
 
 use crate::flow;
+use crate::tails::copy_into;
 use cranelift_entity::EntityRef;
 use rucc_modes::Mode;
 use rucc_rtl::{Block, Code, Flow, Function, Insn, Predecessor};
@@ -97,17 +98,4 @@ fn divert(function: &mut Function, edges: &[Predecessor]) -> Block {
         function.redirect_edge(edge.block, edge.index as usize, block);
     }
     block
-}
-
-/// Appends a block's instructions to `copy`, and ends that as the block does unless this is by a jump.
-fn copy_into(function: &mut Function, block: Block, copy: Block) {
-    for original in function[block].all_insns().collect::<Vec<_>>() {
-        if function.code(original) == Code::Machine {
-            let (insn, loc) = (function.duplicate_machine(function[original]), function.loc_of(original));
-            match original == function[block].terminator {
-                true => function.terminate(copy, insn, &[], loc),
-                false => _ = function.push(copy, insn, loc),
-            }
-        }
-    }
 }

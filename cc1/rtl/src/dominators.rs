@@ -1,9 +1,8 @@
 //! The dominator tree, by the semi-NCA algorithm, which stays near linear on any CFG.
 
+use crate::search::{DepthFirstSearch, NONE};
 use crate::{Block, Function};
 use cranelift_entity::EntityRef;
-
-const NONE: u32 = u32::MAX;
 
 pub struct Dominators {
     /// The reachable blocks in reverse postorder.
@@ -100,41 +99,7 @@ impl Dominators {
     }
 }
 
-/// A depth-first spanning tree, whose nodes are numbered in preorder.
-struct DepthFirstSearch {
-    blocks: Vec<Block>,
-    parents: Vec<u32>,
-    numbers: Vec<u32>,
-    postorder: Vec<Block>,
-}
-
 impl DepthFirstSearch {
-    fn new(function: &Function) -> Self {
-        let count = function.blocks.len();
-        let (mut blocks, mut parents) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let (mut numbers, mut postorder) = (vec![NONE; count], Vec::with_capacity(count));
-        blocks.push(Block::ENTRY);
-        parents.push(0);
-        numbers[0] = 0;
-        let mut stack = vec![(Block::ENTRY, function[Block::ENTRY].succs.len())];
-        while let Some((block, remaining)) = stack.last_mut() {
-            if *remaining == 0 {
-                postorder.push(*block);
-                stack.pop();
-                continue;
-            }
-            *remaining -= 1;
-            let next = function[*block].succs[*remaining].block;
-            if numbers[next.index()] == NONE {
-                numbers[next.index()] = blocks.len() as u32;
-                blocks.push(next);
-                parents.push(numbers[block.index()]);
-                stack.push((next, function[next].succs.len()));
-            }
-        }
-        Self { blocks, parents, numbers, postorder }
-    }
-
     /// Each node's immediate dominator, by number.
     fn immediate_dominators(&self, function: &Function) -> Vec<u32> {
         let count = self.blocks.len() as u32;

@@ -1,28 +1,32 @@
 //! Predicts branches, and from them how often each block runs.
 //!
 //! The heuristics are those of Ball and Larus, and frequencies follow Wu and Larus: each loop, inner ones first, gets
-//! the probability of coming round again, which then scales its header. Edges that close a cycle with several entries
-//! are left out.
+//! the probability of coming round again, which then scales its header.
 
-use crate::{Behavior, Block, Code, Dominators, Function, Globals, Loop, Loops, Switch, Value};
+use crate::{Behavior, Block, Code, Function, Globals, Loop, Loops, Successor, Switch, Value};
 use cranelift_entity::EntityRef;
 
 /// The weight of an edge into code that cannot return or calls a cold function, against 1 for another.
 const COLD: f32 = 0.001;
 /// The probability of staying in a loop that has one exit.
-const STAYS_IN_LOOP: f32 = 0.9;
+const STAYS_IN_LOOP: f32 = 0.87;
+/// A block with this many predecessors is likely to handle errors.
+const MANY_PREDECESSORS: usize = 4;
+/// A loop is entered at least this often for each call, unless it is cold. Behind many unpredictable branches it would
+/// otherwise seem never to run.
+const MIN_LOOP_ENTRIES: f32 = 0.01;
 /// Bounds the iterations of one loop, and the frequency of any block.
 const MAX_ITERATIONS: f32 = 200.0;
 const MAX_FREQUENCY: f32 = 1e12;
 
 /// `estimate` as a pass.
 pub fn predict(function: &mut Function, globals: &Globals) {
-    estimate(function, globals, &Loops::new(function, &Dominators::new(function)));
+    estimate(function, globals, &Loops::with_any_entries(function));
 }
 
 /// Sets every block's frequency in generic RTL. Edges that have no probability get a predicted one.
 pub fn estimate(function: &mut Function, globals: &Globals, loops: &Loops) {
-    let predictor = Predictor::new(function, globals, loops);
+    let mut predictor = Predictor::new(function, globals, loops);
     let mut weights = Vec::new();
     for &block in &loops.order {
         if function[block].succs.iter().any(|edge| edge.probability.is_none()) {
@@ -32,18 +36,26 @@ pub fn estimate(function: &mut Function, globals: &Globals, loops: &Loops) {
                 edge.probability = Some(weight / total);
             }
         }
+        if block == Block::ENTRY || predictor.traits[block.index()].is_usual {
+            let is_switch = function[block].succs.len() > 2;
+            for edge in function[block].succs.iter().filter(|edge| is_switch || edge.probability > Some(2.0 * COLD)) {
+                let next = &mut predictor.traits[edge.block.index()];
+                next.is_usual = !next.is_cold;
+            }
+        }
     }
     let mut iterations = vec![1.0; loops.loops.len()];
     for id in loops.loops.keys() {
-        let returning = propagate(function, loops, Some(id), &iterations);
+        let returning = propagate(function, &predictor, Some(id), &iterations);
         iterations[id.index()] = (1.0 / (1.0 - returning).max(0.0)).min(MAX_ITERATIONS);
     }
-    propagate(function, loops, None, &iterations);
+    propagate(function, &predictor, None, &iterations);
 }
 
 /// Sets frequencies within a loop, or the whole function, for one pass through it. Returns what flows back to its
 /// first block.
-fn propagate(function: &mut Function, loops: &Loops, region: Option<Loop>, iterations: &[f32]) -> f32 {
+fn propagate(function: &mut Function, predictor: &Predictor, region: Option<Loop>, iterations: &[f32]) -> f32 {
+    let loops = predictor.loops;
     let blocks = region.map_or(&loops.order[..], |id| loops.blocks(id));
     let inflow = |function: &Function, block: Block| -> f32 {
         let edges = function[block].preds.iter().filter(|edge| region.is_none_or(|id| loops.contains(id, edge.block)));
@@ -54,8 +66,12 @@ fn propagate(function: &mut Function, loops: &Loops, region: Option<Loop>, itera
     }
     function[blocks[0]].frequency = 1.0;
     for &block in &blocks[1..] {
-        let scale = loops.headed_by(block).map_or(1.0, |id| iterations[id.index()]);
-        function[block].frequency = (inflow(function, block) * scale).clamp(f32::MIN_POSITIVE, MAX_FREQUENCY);
+        let mut frequency = inflow(function, block);
+        if let Some(id) = loops.headed_by(block) {
+            let is_raised = region.is_none() && predictor.traits[block.index()].is_usual;
+            frequency = frequency.max(if is_raised { MIN_LOOP_ENTRIES } else { 0.0 }) * iterations[id.index()];
+        }
+        function[block].frequency = frequency.clamp(f32::MIN_POSITIVE, MAX_FREQUENCY);
     }
     inflow(function, blocks[0])
 }
@@ -64,20 +80,22 @@ fn propagate(function: &mut Function, loops: &Loops, region: Option<Loop>, itera
 struct BlockTraits {
     /// Every path from it ends without returning, or it calls a cold function.
     is_cold: bool,
+    /// It can be reached without taking a cold edge.
+    is_usual: bool,
     calls: bool,
 }
 
 struct Predictor<'a> {
     loops: &'a Loops,
     traits: Vec<BlockTraits>,
-    /// How many edges leave each loop for code that is not cold.
-    exit_counts: Vec<u32>,
+    /// For each loop, the sum of `exit_odds` over the edges that leave it for code that is not cold.
+    exit_totals: Vec<f32>,
 }
 
 impl<'a> Predictor<'a> {
     fn new(function: &Function, globals: &Globals, loops: &'a Loops) -> Self {
         let mut traits = vec![BlockTraits::default(); function.blocks.len()];
-        let mut exit_counts = vec![0; loops.loops.len()];
+        let mut exit_totals = vec![0.0; loops.loops.len()];
         for &block in loops.order.iter().rev() {
             let data = &function[block];
             let mut own = BlockTraits::default();
@@ -91,10 +109,10 @@ impl<'a> Predictor<'a> {
             if let Some(id) = loops.innermost(block) {
                 let exits =
                     data.succ_blocks().filter(|&next| !loops.contains(id, next) && !traits[next.index()].is_cold);
-                exit_counts[id.index()] += exits.count() as u32;
+                exit_totals[id.index()] += exits.map(|next| exit_odds(function, loops, id, next)).sum::<f32>();
             }
         }
-        Self { loops, traits, exit_counts }
+        Self { loops, traits, exit_totals }
     }
 
     /// Gives each successor a weight in proportion to its probability.
@@ -112,14 +130,15 @@ impl<'a> Predictor<'a> {
                 *weight = COLD;
             } else if let (true, Some(id)) = (leaves(next), innermost) {
                 // The exits share the chance of leaving, or a loop with many would seem to run once.
-                *weight = (1.0 - STAYS_IN_LOOP) / STAYS_IN_LOOP / self.exit_counts[id.index()].clamp(1, 8) as f32;
+                let share = exit_odds(function, self.loops, id, next) / self.exit_totals[id.index()].min(8.0);
+                *weight = share * (1.0 - STAYS_IN_LOOP) / STAYS_IN_LOOP;
             }
         }
         match function.code(data.terminator) {
             Code::Branch if weights[0] == weights[1] => {
                 weights[0] *= condition_odds(function, function.arg(data.terminator, 0));
-                for (weight, next) in weights.iter_mut().zip(data.succ_blocks()) {
-                    *weight *= self.successor_odds(function, block, next);
+                for (weight, &edge) in weights.iter_mut().zip(&data.succs) {
+                    *weight *= self.successor_odds(function, block, edge) * return_odds(function, edge);
                 }
             }
             Code::Switch => {
@@ -134,25 +153,45 @@ impl<'a> Predictor<'a> {
     }
 
     /// What the block behind one arm of a branch says about that arm.
-    fn successor_odds(&self, function: &Function, from: Block, next: Block) -> f32 {
-        if self.loops.headed_by(next).is_some_and(|id| !self.loops.contains(id, from)) {
+    fn successor_odds(&self, function: &Function, from: Block, edge: Successor) -> f32 {
+        let enters_loop = |from, to| self.loops.headed_by(to).is_some_and(|id| !self.loops.contains(id, from));
+        let next = &function[edge.block];
+        if enters_loop(from, edge.block) {
             return 2.0;
         }
-        if function[next].preds.len() > 1 {
-            return 1.0;
+        if next.preds.len() > 1 {
+            return if next.preds.len() >= MANY_PREDECESSORS { 0.7 } else { 1.0 };
         }
-        let mut odds = if self.traits[next.index()].calls { 0.5 } else { 1.0 };
-        if let [edge] = function[next].succs[..] {
-            if self.loops.headed_by(edge.block).is_some_and(|id| !self.loops.contains(id, next)) {
-                odds *= 2.0;
-            } else if function.code(function[edge.block].terminator) == Code::Return {
-                // An early return of a negative constant reports an error.
-                let returned = function[edge.block].phis.iter().map(|&phi| function.arg(phi, edge.index as usize));
-                let is_error = returned.filter_map(|value| function.int_value(value)).any(|value| value < 0);
-                odds *= if is_error { 0.1 } else { 1.0 };
-            }
+        let odds = if self.traits[edge.block.index()].calls { 0.5 } else { 1.0 };
+        match next.succs[..] {
+            [only] if enters_loop(edge.block, only.block) => odds * 2.0,
+            _ => odds,
         }
-        odds
+    }
+}
+
+/// The odds of one exit from a loop against its others. To leave two loops at once is unusual.
+fn exit_odds(function: &Function, loops: &Loops, id: Loop, target: Block) -> f32 {
+    let leaves_two = loops[id].parent.is_some_and(|parent| !loops.contains(parent, target));
+    if leaves_two || function[target].preds.len() >= MANY_PREDECESSORS { 0.25 } else { 1.0 }
+}
+
+/// The odds of an edge that leads straight to a return. A negative constant reports a failure.
+fn return_odds(function: &Function, mut edge: Successor) -> f32 {
+    if let ([_], &[only]) = (&function[edge.block].preds[..], &function[edge.block].succs[..]) {
+        edge = only;
+    }
+    let exit = &function[edge.block];
+    if function.code(exit.terminator) != Code::Return {
+        return 1.0;
+    }
+    let result = function.args(exit.terminator).next().map(|result| match function.code(result) {
+        Code::Phi if function.block_of(result) == edge.block => function.arg(result, edge.index as usize),
+        _ => result,
+    });
+    match result.and_then(|result| function.int_value(result)) {
+        Some(..0) => 0.1,
+        _ => 0.5,
     }
 }
 

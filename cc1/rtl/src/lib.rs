@@ -18,6 +18,7 @@ mod machine;
 mod module;
 mod operands;
 mod registers;
+mod search;
 pub mod text;
 pub mod verify;
 

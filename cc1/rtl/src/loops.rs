@@ -1,5 +1,6 @@
-//! The natural loops of a function. A cycle with several entries is no loop here.
+//! The loops of a function.
 
+use crate::search::DepthFirstSearch;
 use crate::{Block, Dominators, Function, id};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use std::ops::Range;
@@ -35,34 +36,60 @@ impl std::ops::Index<Loop> for Loops {
 }
 
 impl Loops {
+    /// The natural loops, which are entered only at their headers.
     pub fn new(function: &Function, dominators: &Dominators) -> Self {
+        Self::nest(function, &dominators.order, |header, block| dominators.dominates(header, block)).0
+    }
+
+    /// Also the cycles that have several entries, after Havlak. Such a loop's header is the entry that the earliest
+    /// case of a `switch` reaches, as a coroutine's start does, and does not dominate it.
+    pub fn with_any_entries(function: &Function) -> Self {
+        let nest = |search: DepthFirstSearch| {
+            let order: Vec<Block> = search.postorder.iter().rev().copied().collect();
+            Self::nest(function, &order, |header, block| search.is_ancestor(header, block))
+        };
+        match nest(DepthFirstSearch::new(function)) {
+            (loops, false) => loops,
+            _ => nest(DepthFirstSearch::first_successor_first(function)).0,
+        }
+    }
+
+    /// `order` is a reverse postorder, and `encloses` says whether a header's loop could hold a block. Also returns
+    /// whether some loop has several entries.
+    fn nest(function: &Function, order: &[Block], encloses: impl Fn(Block, Block) -> bool) -> (Self, bool) {
         let count = function.blocks.len();
         let mut loops = Self {
             loops: PrimaryMap::new(),
-            order: dominators.order.clone(),
+            order: order.to_vec(),
             innermost: vec![None; count],
             positions: vec![u32::MAX; count],
         };
-        loops.discover(function, dominators);
-        loops.arrange(dominators);
-        loops
+        let has_side_entries = loops.discover(function, order, encloses);
+        loops.arrange(order);
+        (loops, has_side_entries)
     }
 
     /// Walks back from each header's latches, inner headers first, stepping over the loops already found.
-    fn discover(&mut self, function: &Function, dominators: &Dominators) {
-        let mut pending = Vec::new();
+    fn discover(&mut self, function: &Function, order: &[Block], encloses: impl Fn(Block, Block) -> bool) -> bool {
+        let (mut pending, mut has_side_entries) = (Vec::new(), false);
         let mut outermost: PrimaryMap<Loop, Loop> = PrimaryMap::new();
-        for &header in dominators.order.iter().rev() {
-            pending.extend(function[header].pred_blocks().filter(|&pred| dominators.dominates(header, pred)));
+        let mut side_entries: PrimaryMap<Loop, Vec<Block>> = PrimaryMap::new();
+        for &header in order.iter().rev() {
+            pending.extend(function[header].pred_blocks().filter(|&pred| encloses(header, pred)));
             if pending.is_empty() {
                 continue;
             }
             let id = self.loops.push(LoopData { header, parent: None, depth: 1, is_innermost: true, range: 0..1 });
             outermost.push(id);
+            side_entries.push(Vec::new());
             self.innermost[header.index()] = Some(id);
             while let Some(block) = pending.pop() {
                 let (entry, size) = match self.innermost[block.index()] {
-                    None if !dominators.is_reachable(block) => continue,
+                    _ if !encloses(header, block) => {
+                        side_entries[id].push(block);
+                        has_side_entries = true;
+                        continue;
+                    }
                     None => {
                         self.innermost[block.index()] = Some(id);
                         (block, 1)
@@ -76,6 +103,7 @@ impl Loops {
                         }
                         (outermost[inner], self.loops[inner].parent) = (id, Some(id));
                         self.loops[id].is_innermost = false;
+                        pending.extend(std::mem::take(&mut side_entries[inner]));
                         (self.loops[inner].header, self.loops[inner].range.end)
                     }
                 };
@@ -83,13 +111,14 @@ impl Loops {
                 pending.extend(function[entry].pred_blocks());
             }
         }
+        has_side_entries
     }
 
     /// Gives each loop, whose range so far is only a size, its place in `order`.
-    fn arrange(&mut self, dominators: &Dominators) {
+    fn arrange(&mut self, reverse_postorder: &[Block]) {
         let level = |id: Option<Loop>| id.map_or(0, |id| id.index() + 1);
         let mut next_free = vec![0; self.loops.len() + 1];
-        for &block in &dominators.order {
+        for &block in reverse_postorder {
             let innermost = self.innermost[block.index()];
             if let Some(id) = innermost.filter(|&id| self.loops[id].header == block) {
                 let (parent, size) = (self.loops[id].parent, self.loops[id].range.end);

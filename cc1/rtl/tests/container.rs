@@ -48,7 +48,7 @@ fn a_loop_runs_often_and_its_exit_once() {
     let Module { mut functions, globals } = read(COUNTER);
     frequency::predict(&mut functions[0], &globals);
     let frequencies: Vec<f32> = functions[0].blocks.values().map(|block| block.frequency.round()).collect();
-    assert_eq!(frequencies, [1.0, 10.0, 1.0]);
+    assert_eq!(frequencies, [1.0, 8.0, 1.0]);
 }
 
 fn random_cfg(seed: u64) -> Function {
@@ -94,6 +94,21 @@ fn dominators_and_loops_agree_with_their_definitions() {
                 let Some(id) = loops.headed_by(header) else { continue };
                 let is_inside = block == header || latches.iter().any(|&it| has_path(&function, block, it, header));
                 assert_eq!(loops.blocks(id).contains(&block), is_inside, "seed {seed}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_cycle_is_in_a_loop_of_any_entries() {
+    for seed in 0..400 {
+        let function = random_cfg(seed);
+        let (dominators, loops) = (Dominators::new(&function), Loops::with_any_entries(&function));
+        let position = |block| loops.order.iter().position(|&it| it == block).unwrap();
+        for from in function.block_ids() {
+            assert!(dominators.parent(from).is_none_or(|parent| position(parent) < position(from)), "seed {seed}");
+            for to in function[from].succ_blocks().filter(|&to| position(to) <= position(from)) {
+                assert!(loops.headed_by(to).is_some_and(|id| loops.contains(id, from)), "seed {seed}");
             }
         }
     }

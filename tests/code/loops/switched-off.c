@@ -1,4 +1,4 @@
-// flags: -fno-tree-ch -fno-move-loop-invariants -fno-tree-scev-cprop -fno-peel-loops -fno-tree-vectorize -fno-ivopts
+// flags: -fno-tree-ch -fno-move-loop-invariants -fno-tree-scev-cprop -fno-peel-loops -fno-tree-vectorize -fno-ivopts -fno-reorder-blocks
 int counter;
 
 // loop-asm: counter

@@ -8,6 +8,7 @@ use super::Problem;
 use super::intervals::{self, Event, InMemory, Interval, IntervalId, Intervals, MOVE, Partner, Prices};
 use super::min_cut::Network;
 use super::occupancy::{Busy, Occupancy};
+use super::sites::Graph;
 use super::timeline::{Point, Span, find, step_at};
 use super::webs::Web;
 use crate::program::StepKind;
@@ -22,15 +23,17 @@ use std::collections::BinaryHeap;
 const PREFERRED: [HardReg; 11] = [RAX, RDX, RCX, RSI, RDI, R8, R9, R10, R11, RBX, RBP];
 /// The cost of saving and restoring a register, for each call of the function.
 const SAVE_AND_RESTORE: f32 = 1.4;
-/// A function that runs this many steps for each call would not notice that cost.
-const LONG_RUNNING: f32 = 300.0;
+/// The same under `-Os`: two bytes, where a reload takes five.
+const SAVE_AND_RESTORE_FOR_SIZE: f32 = 0.5;
+/// An interval that gains this many times that cost from the register takes it, without looking for a cheaper split.
+const CLEAR_GAIN: f32 = 6.0;
 /// Added to an interval's duration, in steps at its average frequency, so that the very shortest do not always win.
 const DURATION_BIAS: f32 = 2.0;
 /// How many intervals may be moved out of a register to make room for one.
-const MAX_DISPLACED: usize = 24;
+const MAX_DISPLACED: usize = 12;
 /// The work that splitting and displacing may do in all: a fixed amount, and so much for each step.
-const BASE_BUDGET: usize = 2_000_000;
-const BUDGET_PER_STEP: usize = 2_000;
+const BASE_BUDGET: usize = 500_000;
+const BUDGET_PER_STEP: usize = 1_000;
 
 /// The cost of the copies that each register would save.
 #[derive(Default)]
@@ -78,6 +81,8 @@ pub struct Assigner<'a> {
     pub result: Assignment,
     pub prices: PrimaryMap<Web, Prices>,
     pub network: Network,
+    /// Kept for its storage.
+    pub graph: Graph,
     pub budget: usize,
     /// By weight, whose bits are in the same order, and then by age.
     queue: BinaryHeap<(u32, Reverse<IntervalId>)>,
@@ -91,15 +96,15 @@ pub struct Assigner<'a> {
 pub fn assign(problem: &Problem) -> Option<Assignment> {
     let (intervals, prices) = intervals::build(problem);
     let (program, point_count) = (&problem.program, problem.timeline.point_count());
-    let is_long_running = problem.timeline.duration(Span { start: 0, end: point_count as Point }) > LONG_RUNNING;
     let mut assigner = Assigner {
         problem,
         queue: BinaryHeap::with_capacity(intervals.len()),
         result: Assignment { intervals, occupancy: Occupancy::new(program, point_count) },
         prices,
         network: Network::default(),
+        graph: Graph::default(),
         budget: BASE_BUDGET + BUDGET_PER_STEP * program.steps.len(),
-        unopened: if is_long_running { RegSet::EMPTY } else { program.callee_saved },
+        unopened: program.callee_saved,
         has_folded: vec![false; program.steps.len()],
     };
     assigner.enqueue_webs();
@@ -169,7 +174,8 @@ impl Assigner<'_> {
             return Some(());
         }
         let whole_gain = choice.map_or(0.0, |reg| saving + hints.of(reg) - self.opening_cost(reg));
-        if !self.split(id, whole_gain.max(0.0)) {
+        let is_clear = choice.is_some_and(|reg| whole_gain > CLEAR_GAIN * self.opening_cost(reg));
+        if is_clear || !self.split(id, whole_gain.max(0.0)) {
             match choice.filter(|_| whole_gain > 0.0) {
                 Some(reg) => self.occupy(id, reg),
                 None => self.spill(id),
@@ -194,7 +200,8 @@ impl Assigner<'_> {
     }
 
     pub fn opening_cost(&self, reg: HardReg) -> f32 {
-        if self.unopened.contains(reg) { SAVE_AND_RESTORE * self.problem.early_exits.prologue_frequency } else { 0.0 }
+        let cost = if self.problem.function.options.for_size { SAVE_AND_RESTORE_FOR_SIZE } else { SAVE_AND_RESTORE };
+        if self.unopened.contains(reg) { cost * self.problem.early_exits.prologue_frequency } else { 0.0 }
     }
 
     /// Runs `query` with the registers unreserved that are reserved for the interval's own value.

@@ -167,7 +167,10 @@ fn commute(function: &Function, program: &mut Program, lives: &[Spans]) {
         let mentions = program.mentions_of(index as u32);
         for result in mentions.iter().filter(|mention| !mention.is_use()) {
             let inputs = result.tie.into_iter().chain(result.tie.and(step.commutative).map(|pair| pair.1));
-            let inherited = inputs.fold(0, |all, input| all | origins[mentions[usize::from(input)].pseudo.index()]);
+            let inputs = inputs.map(|input| mentions[usize::from(input)].pseudo.index());
+            let dying =
+                inputs.filter(|&input| origins[input] != 0 && !covers(&lives[input], point(index as u32, READ)));
+            let inherited = dying.fold(0, |all, input| all | origins[input]);
             origins[result.pseudo.index()] = result.fixed().map_or(inherited, |_| register_bit(result));
         }
     }
@@ -179,11 +182,16 @@ fn commute(function: &Function, program: &mut Program, lives: &[Spans]) {
         if let Some((tied, other)) = program.steps[step as usize].commutative {
             let mentions = program.mentions_of(step);
             let goal = goal_of(&goals, mentions, &mentions[usize::from(tied)]);
-            // The older operand is the likelier to be in memory, where the untied one may stay.
+            // The untied operand may stay where it is: in the fixed register of a product or quotient, which the next
+            // one will want, or in memory, where the older is likelier to be.
             let merit = |index: u8| {
                 let pseudo = mentions[usize::from(index)].pseudo.index();
                 let dies = !covers(&lives[pseudo], point(step, READ)) && program.recipes[pseudo].is_none();
-                dies.then_some((origins[pseudo] & goal != 0, program.definitions[pseudo]))
+                let definition = program.definitions[pseudo];
+                let is_pinned = definition != UNDEFINED
+                    && program.steps[definition as usize].kind == StepKind::Plain
+                    && program.mentions_of(definition).iter().any(|it| !it.is_use() && it.fixed().is_some());
+                dies.then_some((origins[pseudo] & goal != 0, !is_pinned, definition))
             };
             if merit(other) > merit(tied) {
                 program.commute(step);

@@ -3,7 +3,7 @@
 //! Each round orders the nodes by their distance from a sink, and pushes all the flow that it can towards the sinks.
 //! When the rounds run out, the cut is valid but may not be the cheapest.
 
-const MAX_ROUNDS: usize = 24;
+const MAX_ROUNDS: usize = 10;
 const UNREACHED: u32 = u32::MAX;
 
 #[derive(Default)]

@@ -5,6 +5,7 @@
 //! or is made anew if it is a constant. `stores` then places the stores, and `rewrite` all the other moves.
 
 mod assign;
+mod duplicates;
 mod hoist;
 mod intervals;
 mod liveness;
@@ -22,7 +23,7 @@ use crate::program::{Mention, Program};
 use regions::EarlyExits;
 use rewrite::Traffic;
 use rucc_abi::registers_for;
-use rucc_rtl::{Dominators, Function, Loops, Role};
+use rucc_rtl::{Function, Loops, Role};
 use timeline::Timeline;
 use webs::Webs;
 
@@ -38,7 +39,7 @@ struct Problem<'a> {
 
 /// Gives up, with the function unchanged, on exotic constraints and on too many values that are live for too long.
 pub fn allocate(function: &mut Function) -> Option<()> {
-    let loops = Loops::new(function, &Dominators::new(function));
+    let loops = Loops::with_any_entries(function);
     let mut program = Program::new(function, loops.order.clone());
     if !(0..program.steps.len() as u32).all(|step| is_ordinary(function, &program, step)) {
         return None;
@@ -52,6 +53,7 @@ pub fn allocate(function: &mut Function) -> Option<()> {
     let traffic = Traffic::new(&problem, &assignment);
     let Problem { program, timeline, webs, early_exits, .. } = problem;
     rewrite::rewrite(function, (&program, &timeline, &webs, &early_exits), &assignment, traffic);
+    duplicates::drop_idle_copies(function);
     Some(())
 }
 

@@ -268,7 +268,7 @@ impl Rewriter<'_> {
         let split: SmallVec<[_; 16]> = held.filter(|&(_, web)| self.assignment.whole(web).reg.is_none()).collect();
         for edge in &stretch.entries {
             let (from, successor) = (edge.from, edge.successor as usize);
-            let import = |web| self.webs.imports.get(&(web, from, edge.successor));
+            let import = |web| self.webs.import(web, edge);
             let fill = |web: Web, to: Place, mode: Mode| match import(web) {
                 None => Some(self.shift(web, to, edge.exit)),
                 Some(&Operand::Imm(value)) => {

@@ -5,7 +5,7 @@
 
 use super::Problem;
 use super::intervals::{Event, InMemory, Interval, Partner};
-use super::timeline::{Point, Span, Spans, Stretch, find, step_at};
+use super::timeline::{Point, Span, Spans, Stretch, step_at};
 use super::webs::root;
 use std::ops::Range;
 
@@ -26,34 +26,36 @@ pub struct Arc {
 pub struct Graph {
     pub sites: Vec<Site>,
     pub arcs: Vec<Arc>,
+    /// By stretch: its last site. An entry from an earlier interval is told by the site's span.
+    last_sites: Vec<u32>,
+    /// The stretches whose starts the interval covers, with their first sites.
+    entries: Vec<(u32, u32)>,
 }
 
 impl Graph {
-    pub fn new(problem: &Problem, interval: &Interval) -> Self {
-        let mut graph = Self::default();
-        let mut entries = Vec::new();
-        for (stretch, span) in interval.spans.iter().flat_map(|&span| problem.timeline.pieces_of(span)) {
+    pub fn rebuild(&mut self, problem: &Problem, interval: &Interval) {
+        let timeline = &problem.timeline;
+        self.sites.clear();
+        self.arcs.clear();
+        self.last_sites.resize(timeline.stretches.len(), 0);
+        for (stretch, span) in interval.spans.iter().flat_map(|&span| timeline.pieces_of(span)) {
+            let index = timeline.stretch_index(span.start);
             if span.start == stretch.span.start {
-                entries.push((stretch, graph.sites.len() as u32));
+                self.entries.push((index as u32, self.sites.len() as u32));
             }
-            graph.add_chain(&interval.events, stretch, span);
+            self.add_chain(&interval.events, stretch, span);
+            self.last_sites[index] = self.sites.len() as u32 - 1;
         }
-        for (stretch, to) in entries {
-            let has_phis = !problem.function[stretch.block].phis.is_empty();
-            for edge in &stretch.entries {
-                if let Some(from) = find(&graph.sites, |site| site.span, edge.exit)
-                    && !(has_phis && problem.webs.imports.contains_key(&(interval.web, edge.from, edge.successor)))
+        for (index, to) in self.entries.drain(..) {
+            for edge in &timeline.stretches[index as usize].entries {
+                let from = self.last_sites[timeline.stretch_index(edge.exit)];
+                if self.sites.get(from as usize).is_some_and(|site| site.span.end == edge.exit + 1)
+                    && problem.webs.import(interval.web, edge).is_none()
                 {
-                    graph.arcs.push(Arc {
-                        from: from as u32,
-                        to,
-                        frequency: edge.frequency,
-                        is_critical: edge.is_critical,
-                    });
+                    self.arcs.push(Arc { from, to, frequency: edge.frequency, is_critical: edge.is_critical });
                 }
             }
         }
-        graph
     }
 
     /// Adds the sites of a span within one block.

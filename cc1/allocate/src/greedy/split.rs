@@ -11,10 +11,11 @@ use super::sites::{Arc, Graph};
 use super::timeline::covers;
 use rucc_rtl::{HardReg, RegSet};
 
-/// For how many registers the best region is worked out.
-const CANDIDATES: usize = 3;
+/// For how many registers the best region is worked out, unless the graph has more sites than this.
+const CANDIDATES: usize = 2;
+const MANY_SITES: usize = 200;
 /// How often the parts of a web may be split again.
-const MAX_GENERATION: u8 = 12;
+const MAX_GENERATION: u8 = 8;
 
 /// What is at stake at one site.
 struct Stake {
@@ -48,14 +49,21 @@ impl Assigner<'_> {
                 self.enqueue(id, self.weigh(self.interval(id)));
                 continue;
             }
-            let graph = Graph::new(self.problem, self.interval(id));
-            self.spend(8 * graph.arcs.len());
+            let graph = self.graph_of(id);
             let inside: Vec<bool> = graph.sites.iter().map(|site| covers(&apart, site.span.start)).collect();
             for (part, _) in graph.divide(self.problem, self.interval(id), &inside) {
                 let (weight, part) = (self.weigh(&part), self.result.intervals.push(part));
                 self.enqueue(part, weight);
             }
+            self.graph = graph;
         }
+    }
+
+    fn graph_of(&mut self, id: IntervalId) -> Graph {
+        let mut graph = std::mem::take(&mut self.graph);
+        graph.rebuild(self.problem, self.interval(id));
+        self.spend(8 * graph.arcs.len());
+        graph
     }
 
     /// Gives a register to part of the interval and queues the rest, if that gains more than `to_beat`.
@@ -63,17 +71,22 @@ impl Assigner<'_> {
         if self.budget == 0 || self.interval(id).generation >= MAX_GENERATION {
             return false;
         }
-        let graph = Graph::new(self.problem, self.interval(id));
-        self.spend(8 * graph.arcs.len());
-        let stakes = self.stakes(id, &graph);
+        let graph = self.graph_of(id);
+        let is_split = self.split_graph(id, &graph, to_beat);
+        self.graph = graph;
+        is_split
+    }
+
+    fn split_graph(&mut self, id: IntervalId, graph: &Graph, to_beat: f32) -> bool {
+        let stakes = self.stakes(id, graph);
         let mut hints = Vec::new();
         for (index, site) in graph.sites.iter().enumerate() {
             let events = &self.interval(id).events[site.events.clone()];
             hints.extend(events.iter().filter_map(|event| self.hint_of(event)).map(|(reg, gain)| (index, reg, gain)));
         }
         self.network.connect(graph.sites.len(), graph.arcs.iter().map(|arc| (arc.from, arc.to)));
-        let candidates = self.candidates(id, &graph, &stakes, &hints);
-        let plans = candidates.into_iter().map(|reg| self.plan(id, reg, &graph, &stakes, &hints));
+        let candidates = self.candidates(id, graph, &stakes, &hints);
+        let plans = candidates.into_iter().map(|reg| self.plan(id, reg, graph, &stakes, &hints));
         let best = plans.reduce(|best, plan| if plan.gain > best.gain { plan } else { best });
         let Some(Plan { reg, inside, .. }) = best.filter(|plan| plan.gain > to_beat) else { return false };
         let ceiling = self.interval(id).weight;
@@ -130,7 +143,7 @@ impl Assigner<'_> {
         let mut regs: Vec<HardReg> = useful.iter().collect();
         regs.sort_by(|first, second| loss(first).total_cmp(&loss(second)));
         regs.dedup_by_key(|reg| loss(reg));
-        regs.truncate(CANDIDATES);
+        regs.truncate(if graph.sites.len() > MANY_SITES { 1 } else { CANDIDATES });
         regs
     }
 

@@ -70,7 +70,7 @@ fn link_entries(
     let run_at = |point| find(runs, |run| run.span, point);
     let entry = run_at(stretch.span.start).map(start_node);
     for &edge in &stretch.entries {
-        let from = match problem.webs.imports.contains_key(&(whole.web, edge.from, edge.successor)) {
+        let from = match problem.webs.import(whole.web, &edge).is_some() {
             // An import goes straight to memory if the web starts the block there.
             true => entry.map(|_| DEFINITIONS),
             false => run_at(edge.exit).map(|run| start_node(run) + 1),

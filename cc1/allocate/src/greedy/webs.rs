@@ -1,7 +1,7 @@
 //! Coalesces pseudos into webs. The pseudos of a web are joined by phis, ties or copies, and no two are live at once, so
 //! the web is one variable with one spill slot. The most frequent joins are tried first.
 
-use super::timeline::{READ, Span, Spans, Timeline, point, step_at};
+use super::timeline::{Edge, READ, Span, Spans, Timeline, point, step_at};
 use crate::moves::Source;
 use crate::program::{Program, UNDEFINED, as_pseudo, phi_result};
 use cranelift_entity::{EntityRef, PrimaryMap};
@@ -23,12 +23,13 @@ pub struct WebData {
     pub recipe: Option<Source>,
     /// Two of them touch only where the second starts with a value from elsewhere.
     pub spans: Spans,
+    has_imports: bool,
 }
 
 pub struct Webs {
     pub webs: PrimaryMap<Web, WebData>,
     /// The edges, each as a block and a successor's index, over which a web's phi takes an operand from outside it.
-    pub imports: FxHashMap<(Web, Block, u32), Operand>,
+    imports: FxHashMap<(Web, Block, u32), Operand>,
     of_pseudo: Vec<Web>,
 }
 
@@ -57,7 +58,7 @@ impl Webs {
         let mut webs = Self { webs: PrimaryMap::new(), imports: FxHashMap::default(), of_pseudo };
         for (index, spans) in lives.into_iter().enumerate().filter(|(_, spans)| !spans.is_empty()) {
             let (mode, recipe) = (function.pseudo_mode(Reg::new(index)), program.recipes[index]);
-            webs.of_pseudo[index] = webs.webs.push(WebData { mode, recipe, spans });
+            webs.of_pseudo[index] = webs.webs.push(WebData { mode, recipe, spans, has_imports: false });
         }
         for index in 0..parents.len() {
             let root = root(&mut parents, index);
@@ -76,6 +77,12 @@ impl Webs {
     #[inline]
     pub fn of(&self, pseudo: Reg) -> Web {
         self.of_pseudo[pseudo.index()]
+    }
+
+    /// The operand from outside the web that one of its phis takes over the edge.
+    #[inline]
+    pub fn import(&self, web: Web, edge: &Edge) -> Option<&Operand> {
+        self[web].has_imports.then(|| self.imports.get(&(web, edge.from, edge.successor))).flatten()
     }
 
     fn join_spans(&mut self, program: &Program, timeline: &Timeline) {
@@ -104,6 +111,7 @@ impl Webs {
                     let defined = as_pseudo(input).filter(|input| program.definitions[input.index()] != UNDEFINED);
                     if defined.is_none_or(|input| self.of(input) != web) {
                         self.imports.insert((web, edge.from, edge.successor), input);
+                        self.webs[web].has_imports = true;
                     }
                 }
             }

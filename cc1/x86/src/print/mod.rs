@@ -2,6 +2,8 @@
 
 mod asm;
 mod operand;
+#[cfg(test)]
+mod tests;
 
 pub use asm::ASM_MODIFIERS;
 

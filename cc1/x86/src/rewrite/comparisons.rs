@@ -1,13 +1,42 @@
-//! Drops a comparison when an earlier instruction of its block has already set the flags that are read.
+//! Drops a comparison when an earlier instruction has already set the flags that are read, and keeps each branch next
+//! to its comparison, so that the processor can fuse the two.
 
+use super::operands::{is_memory, mentions};
 use super::{condition_read, flags_effect};
 use crate::md::{Flags, id};
+use cranelift_entity::SecondaryMap;
 use rucc_rtl::{Block, Function, Operand, Role, Value};
 
-pub fn drop_redundant(function: &mut Function, block: Block) {
+/// Moves the comparison for a block's branch below the copies that the allocator put between them.
+pub fn join_branch(function: &mut Function, block: Block) {
+    let data = &function[block];
+    let touches_flags =
+        |&insn: &Value| flags_effect(function, insn) != Flags::Kept || condition_read(function, insn).is_some();
+    let last = condition_read(function, data.terminator).and_then(|_| data.insns.iter().rposition(touches_flags));
+    let Some(start) = last.filter(|&last| flags_effect(function, data.insns[last]) == Flags::Compared) else { return };
+    let comparison = data.insns[start];
+    let reads_memory = function.operands(comparison).iter().any(|&operand| is_memory(operand));
+    let may_pass = |&&insn: &&Value| match function.operands(insn).first() {
+        Some(&target @ Operand::Reg(_)) => !function.operands(comparison).iter().any(|&read| mentions(read, target)),
+        _ => !reads_memory,
+    };
+    let distance = data.insns[start + 1..].iter().take_while(may_pass).count();
+    function[block].insns[start..=start + distance].rotate_left(1);
+}
+
+/// The flags that a branch read carry on into each successor that has no other way in.
+pub fn drop_redundant(function: &mut Function) {
+    let mut setters = SecondaryMap::<Block, Option<Value>>::new();
+    for block in function.reverse_postorder() {
+        let inherited = if let [edge] = function[block].preds[..] { setters[edge.block] } else { None };
+        let last = drop_in_block(function, block, inherited);
+        setters[block] = last.filter(|_| condition_read(function, function[block].terminator).is_some());
+    }
+}
+
+/// `setter` is the instruction that set the flags, while the registers that they describe are unchanged.
+fn drop_in_block(function: &mut Function, block: Block, mut setter: Option<Value>) -> Option<Value> {
     let mut insns = std::mem::take(&mut function[block].insns);
-    // The instruction that set the flags, while the registers that they describe are unchanged.
-    let mut setter = None;
     let mut kept = 0;
     for index in 0..insns.len() {
         let insn = insns[index];
@@ -26,6 +55,7 @@ pub fn drop_redundant(function: &mut Function, block: Block) {
     }
     insns.truncate(kept);
     function[block].insns = insns;
+    setter
 }
 
 /// The operands that the flags describe.

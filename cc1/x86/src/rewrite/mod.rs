@@ -39,6 +39,10 @@ impl Window<'_> {
         }
     }
 
+    pub fn is_for_size(&self) -> bool {
+        self.function.options.for_size
+    }
+
     #[inline]
     pub fn name(&self, distance: usize) -> Name {
         match self.insn(distance) {
@@ -139,13 +143,12 @@ fn returns_twice(function: &Function, globals: &Globals, insn: Value) -> bool {
 /// After `split`: applies the peepholes, and drops comparisons whose flags are already set.
 pub fn peephole(function: &mut Function, _globals: &Globals) {
     let (mut done, mut replacement) = (Vec::new(), Replacement::default());
-    for block in function.block_ids() {
-        if function[block].is_removed() {
-            continue;
-        }
-        if function.options.has(Flag::CompareElim) {
-            comparisons::drop_redundant(function, block);
-        }
+    let blocks: Vec<Block> = function.live_blocks().collect();
+    blocks.iter().for_each(|&block| comparisons::join_branch(function, block));
+    if function.options.has(Flag::CompareElim) {
+        comparisons::drop_redundant(function);
+    }
+    for block in blocks {
         let mut todo = std::mem::take(&mut function[block].insns);
         let mut flags_are_dead = condition_read(function, function[block].terminator).is_none();
         while let Some(last) = todo.pop() {

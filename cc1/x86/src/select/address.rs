@@ -112,7 +112,7 @@ impl Selector<'_> {
         let is_access = purpose != Purpose::Arithmetic;
         match self.code(value) {
             // The variable that a loop steps should die at its step.
-            _ if state.feeds_phi => false,
+            _ if state.feeds_phi && (!is_access || !has_one_register || state.is_step) => false,
             Code::Plus | Code::Minus if has_one_register && is_access => true,
             _ if state.reg.is_some() => false,
             Code::Ashift | Code::Mult if is_access => self.is_local(value) || self.code(value) == Code::Ashift,

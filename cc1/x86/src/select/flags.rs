@@ -2,7 +2,7 @@
 
 use super::Selector;
 use crate::condition::Condition;
-use crate::md;
+use crate::md::{self, id};
 use rucc_modes::Mode;
 use rucc_options::Flag;
 use rucc_rtl::{Code, Properties, Reg, Value};
@@ -135,7 +135,12 @@ impl Selector<'_> {
 
     /// `only_here` is the comparison, if it will be computed nowhere else.
     fn compare(&mut self, code: Code, args: [Value; 2], only_here: Option<Value>) -> Condition {
-        let fused = only_here.filter(|_| self.optimizes).and_then(|comparison| self.fuse(code, args, comparison));
+        let only_here = only_here.filter(|_| self.optimizes);
+        let test_with_arithmetic = |here| self.test_update(code, args).or_else(|| self.count_down(code, args, here));
+        if let Some(condition) = only_here.and_then(test_with_arithmetic) {
+            return condition;
+        }
+        let fused = only_here.and_then(|comparison| self.fuse(code, args, comparison));
         let (tested, args, result) = fused.unwrap_or((code, args, None));
         let Some(condition) = md::compare(self, tested, args, [result, None]) else {
             panic!("the machine description cannot test {}:{}", code.name(), self.mode(args[0]));
@@ -145,6 +150,33 @@ impl Selector<'_> {
             Code::Lt | Code::Ge if self.int(args[1]) == Some(0) => condition.against_zero(),
             _ => condition,
         }
+    }
+
+    /// If the comparison tests what the latest store put back in memory, as in `--*count == 0`, moves that update here
+    /// to set the flags.
+    fn test_update(&mut self, code: Code, [result, zero]: [Value; 2]) -> Option<Condition> {
+        use Code::*;
+        let state = self.state(result);
+        let is_candidate = matches!(code, Eq | Ne | Lt | Ge)
+            && self.int(zero) == Some(0)
+            && matches!(self.code(result), Plus | Minus)
+            && (state.uses, state.reg) == (2, None)
+            && self.is_local(result);
+        let is_ordered = |&value: &Value| !self.code(value).is(Properties::PURE);
+        let store =
+            is_candidate.then(|| self.todo.iter().rev().take(MAX_SINK_DISTANCE).copied().find(is_ordered))??;
+        if self.code(store) != Store || self.arg(store, 1) != result || self.state(store).is_covered {
+            return None;
+        }
+        let ([load, amount], address) = (self.args(result), self.arg(store, 0));
+        let root = std::mem::replace(&mut self.root, store);
+        let is_update = self.code(load) == Mem && self.arg(load, 0) == address && self.is_foldable_load(load);
+        if is_update {
+            self.state_mut(store).is_covered = true;
+            self.emit(update_pattern(self.code(result), self.mode(result)), [None; 2], &[address, amount]);
+        }
+        self.root = root;
+        Condition::after(Mode::CC, code).filter(|_| is_update).map(Condition::against_zero)
     }
 
     /// If the comparison tests the overflow or carry of an operation nearby, moves that here to set the flags.
@@ -160,6 +192,33 @@ impl Selector<'_> {
             Code::Ltu | Code::Geu => (Code::Minus, Code::Minus, args),
             _ => return None,
         };
+        Some((tested, args, self.sink(operation, args, comparison)?))
+    }
+
+    /// Tests a counter against zero by the subtraction that steps it, as in `while (count--)`.
+    fn count_down(&mut self, code: Code, [counter, zero]: [Value; 2], comparison: Value) -> Option<Condition> {
+        let against_one = match code {
+            _ if self.code(counter) != Code::Phi || self.int(zero) != Some(0) => return None,
+            Code::Eq => Code::Ltu,
+            Code::Ne => Code::Geu,
+            Code::Le => Code::Lt,
+            Code::Gt => Code::Ge,
+            _ => return None,
+        };
+        let mode = self.mode(counter);
+        let pattern = match mode {
+            Mode::SI => id::SUB_CARRYSI,
+            Mode::DI => id::SUB_CARRYDI,
+            _ => return None,
+        };
+        let [minus_one, one] = [-1, 1].map(|int| self.function.int(mode, int));
+        let result = self.sink(Code::Plus, [counter, minus_one], comparison)?;
+        self.emit(pattern, [result, None], &[counter, one]);
+        Condition::after(Mode::CC, against_one)
+    }
+
+    /// Takes over an operation from just before, if nothing since has used it. Returns its register.
+    fn sink(&mut self, operation: Code, args: [Value; 2], comparison: Value) -> Option<Option<Reg>> {
         let before = || self.todo.iter().rev().take(MAX_SINK_DISTANCE).copied();
         let sunk = before().find(|&value| self.computes(value, operation, args))?;
         let may_use_it = |value| self.code(value) == Code::Machine || self.function.args(value).any(|arg| arg == sunk);
@@ -167,6 +226,14 @@ impl Selector<'_> {
             return None;
         }
         self.state_mut(sunk).is_covered = true;
-        Some((tested, args, self.state(sunk).reg))
+        Some(self.state(sunk).reg)
     }
+}
+
+fn update_pattern(code: Code, mode: Mode) -> u16 {
+    let by_size = match code {
+        Code::Plus => [id::ADD_MEMORYQI, id::ADD_MEMORYHI, id::ADD_MEMORYSI, id::ADD_MEMORYDI],
+        _ => [id::SUB_MEMORYQI, id::SUB_MEMORYHI, id::SUB_MEMORYSI, id::SUB_MEMORYDI],
+    };
+    by_size[mode.size().ilog2() as usize]
 }

@@ -52,6 +52,8 @@ struct State {
     /// Another instruction's pattern computes it.
     is_covered: bool,
     feeds_phi: bool,
+    /// It feeds a phi that is also its first operand.
+    is_step: bool,
     extension: Extension,
 }
 
@@ -137,6 +139,11 @@ impl Selector<'_> {
     #[inline]
     fn state_mut(&mut self, value: Value) -> &mut State {
         &mut self.states[value.index()]
+    }
+
+    fn drop_use(&mut self, value: Value) {
+        let uses = &mut self.state_mut(value).uses;
+        *uses = uses.saturating_sub(1);
     }
 
     /// Gives a state to each value made since the last call.
@@ -243,6 +250,7 @@ impl Selector<'_> {
         };
         self.state_mut(twin).is_covered = true;
         self.twins.push((twin, value));
+        args.into_iter().for_each(|arg| self.drop_use(arg));
         true
     }
 
@@ -327,10 +335,7 @@ impl Selector<'_> {
         debug_assert!(self.todo.last() == Some(&newest) && !self.code(root).is(Properties::FLOATING));
         self.todo.pop();
         self.function[root] = self.function[newest];
-        for &leaf in leaves {
-            let uses = &mut self.state_mut(leaf).uses;
-            *uses = uses.saturating_sub(1);
-        }
+        leaves.iter().for_each(|&leaf| self.drop_use(leaf));
         self.select(root, outputs);
     }
 }

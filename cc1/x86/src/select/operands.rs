@@ -1,11 +1,12 @@
 //! Turns the values that a pattern matched into the operands of its instruction.
 
 use super::address::Purpose;
+use super::registers::Extension;
 use super::{Outputs, Selector};
 use crate::md::{Forms, Info, PATTERNS, Source};
 use rucc_modes::Mode;
 use rucc_options::Isa;
-use rucc_rtl::{Address, Anchor, Base, Code, Facts, Operand, SlotData, Value};
+use rucc_rtl::{Address, Anchor, Base, Block, Code, Facts, Operand, SlotData, Value};
 use smallvec::SmallVec;
 
 impl Selector<'_> {
@@ -134,11 +135,12 @@ impl Selector<'_> {
     /// Whether an input gives the same value anywhere in the function.
     fn is_unchanging(&self, operand: &Operand) -> bool {
         let root = &self.function[self.root];
-        // The register of a narrower integer may yet be widened, and then differs from the memory.
+        // A narrow integer's register differs from the memory once widened. The entry block knows all such claims.
+        let is_exact = self.block == Block::ENTRY && self.state(self.root).extension == Extension::None;
         let is_invariant_load = root.code == Code::Mem
             && root.facts.contains(Facts::INVARIANT)
             && root.facts.is_plain()
-            && (root.mode == Mode::DI || !root.mode.is_int());
+            && (is_exact || root.mode == Mode::DI || !root.mode.is_int());
         operand.registers().next().is_none()
             && match operand {
                 Operand::Mem(address) => matches!(address.anchor, Anchor::Constant(_)) || is_invariant_load,

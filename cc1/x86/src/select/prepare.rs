@@ -11,6 +11,9 @@ const MAX_HELD: usize = 8;
 impl Selector<'_> {
     pub(super) fn prepare(&mut self, order: &[Block]) {
         for &block in order {
+            if self.optimizes {
+                self.use_stepped_values(block);
+            }
             self.count_uses(block);
         }
         let mut epoch = 0;
@@ -30,6 +33,33 @@ impl Selector<'_> {
         }
     }
 
+    /// Where a block before has stepped a loop's variable, measures offsets from the new value, so that the old one
+    /// dies at the step.
+    fn use_stepped_values(&mut self, block: Block) {
+        for position in 0..self.function[block].insns.len() {
+            let value = self.function[block].insns[position];
+            let Some((phi, offset)) = self.offset_from_phi(value).filter(|_| self.mode(value) == Mode::POINTER) else {
+                continue;
+            };
+            let header = self.function.block_of(phi);
+            let step_in_header = |arg| {
+                let (_, amount) = self.offset_from_phi(arg).filter(|&(from, _)| from == phi)?;
+                (header != block && self.function.block_of(arg) == header).then_some((arg, amount))
+            };
+            let step = self.function.args(phi).take(MAX_HELD).find_map(step_in_header);
+            if let Some((step, amount)) = step.filter(|&(_, amount)| amount != offset) {
+                let rest = self.function.int(Mode::POINTER, offset.wrapping_sub(amount));
+                self.function[value] = Insn::new(Code::Plus, Mode::POINTER, &[step, rest]);
+                self.track_new_values();
+            }
+        }
+    }
+
+    fn offset_from_phi(&self, value: Value) -> Option<(Value, i64)> {
+        let [phi, offset] = (self.code(value) == Code::Plus).then(|| self.args(value))?;
+        self.int(offset).filter(|_| self.code(phi) == Code::Phi).map(|offset| (phi, offset))
+    }
+
     fn count_uses(&mut self, block: Block) {
         for value in self.function[block].all_insns() {
             let is_phi = self.function.code(value) == Code::Phi;
@@ -37,6 +67,7 @@ impl Selector<'_> {
                 let state = &mut self.states[arg.as_u32() as usize];
                 state.uses += 1;
                 state.feeds_phi |= is_phi;
+                state.is_step |= is_phi && self.function.args(arg).next() == Some(value);
             }
         }
     }
