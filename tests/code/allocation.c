@@ -24,3 +24,14 @@ int stack_arguments_stay_in_memory(int a, int b, int c, int d, int e, int f, int
 void products_join_the_sum(unsigned __int128 *total, const unsigned long *factors) {
     *total += (unsigned __int128)factors[0] * factors[1];
 }
+
+int _setjmp(void *);
+
+// loop-asm: imull
+// not-loop-asm: (%rsp)
+unsigned loop_after_setjmp(void *place, const unsigned char *const *text) {
+    if (_setjmp(place)) __builtin_trap();
+    unsigned hash = 0;
+    for (const unsigned char *at = *text; *at; at++) hash = hash * 1000003 + *at;
+    return hash;
+}

@@ -13,13 +13,12 @@ mod program;
 pub use check::check;
 
 use rucc_options::OptLevel;
-use rucc_rtl::{Form, Function, FunctionFlags};
+use rucc_rtl::{Form, Function};
 use rucc_tokens::{Message, Severity};
 
 /// An asm whose constraints cannot be met leaves an error in the function's messages.
 pub fn allocate(function: &mut Function) {
-    let is_greedy = function.options.level != OptLevel::O0 && !function.flags.contains(FunctionFlags::RESUMES);
-    let is_done = is_greedy && greedy::allocate(function).is_some();
+    let is_done = function.options.level != OptLevel::O0 && greedy::allocate(function).is_some();
     match if is_done { Ok(()) } else { one_pass::allocate(function) } {
         Ok(()) => function.form = Form::Allocated,
         Err(insn) => {

@@ -4,6 +4,7 @@
 //! Here every access becomes reads and writes of pieces, and the reads that cross blocks get their phis.
 
 mod layout;
+mod resumes;
 mod survey;
 
 use crate::bindings::{self, Change, Part};
@@ -20,12 +21,15 @@ use rucc_tokens::Loc;
 use smallvec::SmallVec;
 use survey::{Spot, Survey};
 
-pub fn run(function: &mut Function, _globals: &Globals) {
-    if function.flags.contains(FunctionFlags::RESUMES) || function.slots.values().all(|slot| slot.size == 0) {
+pub fn run(function: &mut Function, globals: &Globals) {
+    if function.slots.values().all(|slot| slot.size == 0) {
         return;
     }
     let order = function.reverse_postorder();
-    let survey = Survey::new(function, &order);
+    let mut survey = Survey::new(function, &order);
+    if function.flags.contains(FunctionFlags::RESUMES) {
+        resumes::pin_live_slots(function, globals, &mut survey, &order);
+    }
     let layouts = Layouts::new(function, &survey, &order);
     if layouts.pieces.is_empty() {
         return;

@@ -23,7 +23,7 @@ use crate::program::{Mention, Program};
 use regions::EarlyExits;
 use rewrite::Traffic;
 use rucc_abi::registers_for;
-use rucc_rtl::{Function, Loops, Role};
+use rucc_rtl::{Function, FunctionFlags, Loops, Role};
 use timeline::Timeline;
 use webs::Webs;
 
@@ -53,7 +53,9 @@ pub fn allocate(function: &mut Function) -> Option<()> {
     let traffic = Traffic::new(&problem, &assignment);
     let Problem { program, timeline, webs, early_exits, .. } = problem;
     rewrite::rewrite(function, (&program, &timeline, &webs, &early_exits), &assignment, traffic);
-    duplicates::drop_idle_copies(function);
+    if !function.flags.contains(FunctionFlags::RESUMES) {
+        duplicates::drop_idle_copies(function);
+    }
     Some(())
 }
 

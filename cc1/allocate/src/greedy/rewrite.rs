@@ -15,7 +15,7 @@ use crate::moves::{Move, Mover, Place, Source, spill_slot};
 use crate::program::{Mention, Program, StepKind, UNDEFINED, as_pseudo, phi_inputs, phi_result};
 use cranelift_entity::EntityRef;
 use rucc_modes::Mode;
-use rucc_rtl::{Block, Function, Operand, RegSet, Slot};
+use rucc_rtl::{Block, Function, FunctionFlags, Operand, RegSet, Slot};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::cmp::Reverse;
@@ -70,7 +70,7 @@ impl Traffic {
     }
 }
 
-/// Webs of one size share a slot if one has ended before the other starts.
+/// Webs of one size share a slot if one has ended before the other starts, and control cannot come back by `longjmp`.
 fn assign_slots(function: &mut Function, webs: &Webs, mut in_memory: Vec<Web>) -> Vec<Option<Slot>> {
     let mut slots = vec![None; webs.webs.len()];
     let mut by_size: FxHashMap<u64, BinaryHeap<Reverse<(Point, Slot)>>> = FxHashMap::default();
@@ -78,7 +78,8 @@ fn assign_slots(function: &mut Function, webs: &Webs, mut in_memory: Vec<Web>) -
     for web in in_memory {
         let (spans, mode) = (&webs[web].spans, webs[web].mode);
         let used = by_size.entry(spill_slot(mode).size).or_default();
-        let is_free = used.peek().is_some_and(|earliest| earliest.0.0 <= spans[0].start);
+        let is_free = !function.flags.contains(FunctionFlags::RESUMES)
+            && used.peek().is_some_and(|earliest| earliest.0.0 <= spans[0].start);
         let reused = if is_free { used.pop().map(|earliest| earliest.0.1) } else { None };
         let slot = reused.unwrap_or_else(|| function.slots.push(spill_slot(mode)));
         used.push(Reverse((spans[spans.len() - 1].end, slot)));

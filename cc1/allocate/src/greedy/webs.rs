@@ -1,12 +1,12 @@
 //! Coalesces pseudos into webs. The pseudos of a web are joined by phis, ties or copies, and no two are live at once, so
 //! the web is one variable with one spill slot. The most frequent joins are tried first.
 
-use super::timeline::{Edge, READ, Span, Spans, Timeline, point, step_at};
+use super::timeline::{CLOBBER, Edge, READ, Span, Spans, Timeline, point, step_at};
 use crate::moves::Source;
-use crate::program::{Program, UNDEFINED, as_pseudo, phi_result};
+use crate::program::{Program, Step, StepKind, UNDEFINED, as_pseudo, phi_result};
 use cranelift_entity::{EntityRef, PrimaryMap};
 use rucc_modes::Mode;
-use rucc_rtl::{Block, Function, Operand, Reg, id};
+use rucc_rtl::{Behavior, Block, Function, FunctionFlags, Operand, Reg, id};
 use rustc_hash::FxHashMap;
 
 id!(Web, "web");
@@ -44,11 +44,14 @@ impl std::ops::Index<Web> for Webs {
 impl Webs {
     pub fn new(function: &Function, program: &Program, timeline: &Timeline, mut lives: Vec<Spans>) -> Self {
         let mut parents: Vec<usize> = (0..lives.len()).collect();
+        let resume_points = resume_points(function, program);
         for (_, first, second) in affinities(function, program, timeline) {
             let (first, second) = (root(&mut parents, first.index()), root(&mut parents, second.index()));
             let (small, large) =
                 if lives[first].len() < lives[second].len() { (first, second) } else { (second, first) };
-            if small != large && !overlap(&lives[small], &lives[large]) {
+            // What is live where `setjmp` returns must keep its slot to itself, to be found there again.
+            let is_resumed = || [small, large].iter().any(|&web| overlap(&resume_points, &lives[web]));
+            if small != large && !overlap(&lives[small], &lives[large]) && !is_resumed() {
                 let spans = std::mem::take(&mut lives[small]);
                 merge(&mut lives[large], &spans);
                 parents[small] = large;
@@ -117,6 +120,25 @@ impl Webs {
             }
         }
     }
+}
+
+/// The calls that control can come back to by an edge that the CFG lacks.
+fn resume_points(function: &Function, program: &Program) -> Vec<Span> {
+    if !function.flags.contains(FunctionFlags::RESUMES) {
+        return Vec::new();
+    }
+    let resumes = |step: &Step| {
+        let call = || function.special(step.insn).and_then(|special| special.call);
+        step.kind == StepKind::Call
+            && call().is_none_or(|call| function.calls[call].behavior.contains(Behavior::RETURNS_TWICE))
+    };
+    program
+        .steps
+        .iter()
+        .zip(0..)
+        .filter(|(step, _)| resumes(step))
+        .map(|(_, at)| Span::at(point(at, CLOBBER)))
+        .collect()
 }
 
 /// The pairs of pseudos that a copy would join, the most costly first.

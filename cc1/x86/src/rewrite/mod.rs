@@ -95,7 +95,7 @@ pub fn machine_move(function: &mut Function, mode: Mode, target: Operand, source
 }
 
 /// After allocation: turns each `copy` into a move of the machine description, and applies its splits.
-pub fn split(function: &mut Function, globals: &Globals) {
+pub fn split(function: &mut Function, _: &Globals) {
     let (mut old, mut replacement) = (Vec::new(), Replacement::default());
     for block in function.block_ids() {
         let mut new = std::mem::take(&mut function[block].insns);
@@ -108,13 +108,13 @@ pub fn split(function: &mut Function, globals: &Globals) {
         }
         function[block].insns = new;
         if function.options.has(Flag::CfProtection) {
-            mark_landings(function, globals, block);
+            mark_landings(function, block);
         }
     }
 }
 
 /// Puts `endbr64` where a computed goto or `longjmp` can land.
-fn mark_landings(function: &mut Function, globals: &Globals, block: Block) {
+fn mark_landings(function: &mut Function, block: Block) {
     let mark = |function: &mut Function| {
         let endbr = function.machine(id::ENDBR, &[]);
         function.push(block, endbr, rucc_tokens::Loc::UNKNOWN);
@@ -125,19 +125,15 @@ fn mark_landings(function: &mut Function, globals: &Globals, block: Block) {
     }
     for insn in insns {
         function.append(block, insn);
-        if returns_twice(function, globals, insn) {
+        if returns_twice(function, insn) {
             mark(function);
         }
     }
 }
 
-fn returns_twice(function: &Function, globals: &Globals, insn: Value) -> bool {
-    let Some(call) = function.special(insn).and_then(|special| special.call) else { return false };
-    let declared = match function.operands(insn)[0].address().map(|address| address.anchor) {
-        Some(rucc_rtl::Anchor::Symbol(callee)) => globals.symbols[callee].behavior,
-        _ => Behavior::empty(),
-    };
-    (function.calls[call].behavior | declared).contains(Behavior::RETURNS_TWICE)
+fn returns_twice(function: &Function, insn: Value) -> bool {
+    let call = function.special(insn).and_then(|special| special.call);
+    call.is_some_and(|call| function.calls[call].behavior.contains(Behavior::RETURNS_TWICE))
 }
 
 /// After `split`: applies the peepholes, and drops comparisons whose flags are already set.

@@ -134,6 +134,7 @@ impl Selector<'_> {
     pub(super) fn call(&mut self, insn: Value, first_result: Option<Reg>) {
         self.constants.forget_recent();
         let (call, is_sibling) = (Call::from_u32(self.aux(insn)), self.code(insn) == Code::Sibcall);
+        self.function.calls[call].behavior = self.function.call_behavior(insn, self.globals);
         let mut list = Operands::default();
         list.add_other(Operand::Imm(0));
         for index in 0..self.function.calls[call].signature.params.len() {
