@@ -131,12 +131,14 @@ impl Write for SharedBytes {
     }
 }
 
-fn compile(stream: Vec<u8>, options: &Options) {
+/// Whether the parser accepts the program.
+fn compile(stream: Vec<u8>, options: &Options) -> bool {
     let mut diagnostics = Diagnostics::writing_to(Box::new(io::sink()), options);
     let parsed = rucc_parse::parse(Box::new(Cursor::new(stream)), options, &mut diagnostics);
     if !diagnostics.has_errors() {
         rucc_expand::expand(&parsed.unit, &parsed.names, options, &mut Vec::new());
     }
+    !diagnostics.has_errors()
 }
 
 #[test]
@@ -155,22 +157,26 @@ fn mutated_programs_end_in_code_or_errors() {
         let parse = |mode: &&str| Options::parse(&mode.split_whitespace().map(String::from).collect::<Vec<_>>());
         let modes: Vec<Options> = MODES.iter().map(|mode| parse(mode).unwrap()).collect();
         for (stream, mode) in queue {
-            _ = answer.send(panic::catch_unwind(panic::AssertUnwindSafe(|| compile(stream, &modes[mode]))).is_ok());
+            _ = answer.send(panic::catch_unwind(panic::AssertUnwindSafe(|| compile(stream, &modes[mode]))).ok());
         }
     };
     thread::Builder::new().stack_size(1 << 30).spawn(worker).unwrap();
 
-    let mut failures = 0;
+    let (mut accepted, mut failures) = (0, 0);
     for seed in first..first + runs {
         let mut random = Rng::with_seed(seed);
         let (tokens, mode) = (samples.mutated(&mut random), random.usize(..MODES.len()));
         requests.send((samples.stream(&tokens), mode)).unwrap();
         let outcome = answers.recv_timeout(TIME_LIMIT);
-        if outcome != Ok(true) {
+        if let Ok(Some(is_accepted)) = outcome {
+            accepted += u64::from(is_accepted);
+        } else {
             eprintln!("seed {seed}, mode '{}': {}", MODES[mode], samples.text(&tokens));
             assert!(outcome != Err(RecvTimeoutError::Timeout), "seed {seed} hangs");
             failures += 1;
         }
     }
+    println!("{accepted} of {runs} accepted");
     assert_eq!(failures, 0);
+    assert!(runs < 1000 || (1..runs).contains(&accepted), "the mutations must leave some programs valid, and not all");
 }

@@ -19,7 +19,7 @@ pub(crate) struct Builtins {
     hidden: FxHashMap<Name, Decl>,
     /// The user's declarations of builtins that are operations, such as `abs`.
     operations: FxHashMap<Decl, BuiltinFunction>,
-    prototypes: FxHashMap<(&'static str, &'static str), Type>,
+    prototypes: FxHashMap<(&'static str, Type), Type>,
 }
 
 impl Default for Builtins {
@@ -212,7 +212,7 @@ impl Parser<'_> {
 
     /// Calls a function of a run-time library.
     fn call_runtime(&mut self, symbol: &str, prototype: &'static str, arguments: &mut [Expr], loc: Loc) -> Expr {
-        let ty = self.prototype_from_text(prototype, "", Type::ERROR);
+        let ty = self.prototype_from_text(prototype, Type::ERROR);
         let decl = self.hidden_declaration(symbol, ty, loc);
         let callee = self.reference(decl, ty, loc);
         self.call(callee, arguments, loc)

@@ -92,7 +92,7 @@ impl Parser<'_> {
                     || matches!(self.keyword(), Some(Keyword::Asm | Keyword::Attribute));
             if !ends_declarator {
                 if is_first && declarator.is_function() && (self.at(TokenKind::LeftBrace) || self.at_declaration()) {
-                    return self.function_definition(&specifiers, declarator);
+                    return self.nested(|parser| parser.function_definition(&specifiers, declarator));
                 }
                 if !self.starts_specifiers(self.token) {
                     return self.expected("'=', ',', ';', 'asm' or '__attribute__'");

@@ -41,7 +41,7 @@ bitflags::bitflags! {
         const EFFECTS = 1 << 5;
         /// It has an operand that no integer constant expression may have.
         const NOT_INTEGER_CONSTANT = 1 << 6;
-        /// It has an operand that no constant expression may have.
+        /// It has an operand that gcc allows in no constant expression, even unevaluated. A variable is not one.
         const NOT_CONSTANT = 1 << 7;
         /// It evaluates a comma, or an operation without a defined result.
         const NOT_CONSTANT_IF_EVALUATED = 1 << 8;
@@ -113,7 +113,8 @@ impl Parser<'_> {
         let traits = self.facts[operand].traits & Traits::INHERITED;
         match kind.designates_object() {
             true if ty.is_volatile() => traits | Traits::VARIABLE | Traits::EFFECTS,
-            true => traits | Traits::VARIABLE,
+            true if matches!(kind, ExprKind::CompoundLiteral(_)) => traits | Traits::VARIABLE,
+            true => traits | Traits::NOT_INTEGER_CONSTANT,
             false => traits,
         }
     }

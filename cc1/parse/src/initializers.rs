@@ -62,6 +62,8 @@ struct Walk {
     items: u32,
     has_nonzero_item: bool,
     omissions: Omissions,
+    /// The offset and the first bit of each scalar that has a value. Kept only for `-Woverride-init`.
+    given: rustc_hash::FxHashSet<(u64, Option<u8>)>,
 }
 
 impl Parser<'_> {
@@ -84,6 +86,7 @@ impl Parser<'_> {
             items: 0,
             has_nonzero_item: false,
             omissions: Omissions::default(),
+            given: Default::default(),
         };
         let (object, loc) = (Subobject { ty, offset: 0, bits: None, is_byte_swapped: false, depth: 0 }, self.token.loc);
         self.within(

@@ -109,6 +109,7 @@ struct Parser<'a> {
     unevaluated_uses: Vec<Decl>,
     /// For each variable, how many of its mentions may read it. Kept only for the warnings that ask.
     reads: SecondaryMap<Decl, i32>,
+    array_bounds: FxHashMap<Decl, warnings::ArrayBounds>,
     history: attributes::History,
     pragmas: pragmas::Pragmas,
     builtins: builtins::Builtins,
@@ -151,6 +152,7 @@ impl<'a> Parser<'a> {
             inline_faults: Vec::new(),
             unevaluated_uses: Vec::new(),
             reads: SecondaryMap::new(),
+            array_bounds: FxHashMap::default(),
             history: attributes::History::default(),
             pragmas: pragmas::Pragmas::new(options),
             builtins: builtins::Builtins::default(),

@@ -13,7 +13,7 @@ mod ranges;
 mod statements;
 mod unused;
 
-pub(crate) use declarations::Omissions;
+pub(crate) use declarations::{ArrayBounds, Omissions};
 
 use crate::prelude::*;
 use rustc_hash::FxHashSet;

@@ -50,6 +50,8 @@ pub enum Rewrite {
     Conjugate,
     Complex,
     TypeGeneric,
+    /// The result of the library's function of this family, converted to an integer.
+    RoundedBy(&'static str),
     /// Gives its first argument, after evaluating them all.
     Identity,
     /// Only evaluates its arguments.

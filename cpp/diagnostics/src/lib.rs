@@ -1,5 +1,6 @@
 //! Settles each message's severity, counts it and prints it in gcc's form.
 
+mod json;
 mod levels;
 mod render;
 mod snippet;
@@ -15,6 +16,8 @@ use std::io::Write;
 pub struct Diagnostics {
     levels: Levels,
     renderer: Renderer,
+    /// The messages that wait to be printed as one JSON array.
+    described: Vec<serde_json::Value>,
     errors: u32,
     had_fatal_error: bool,
     promoted_a_warning: bool,
@@ -36,6 +39,7 @@ impl Diagnostics {
         Self {
             levels: Levels::new(options.warnings.clone()),
             renderer: Renderer::new(output, options.warnings.colour),
+            described: Vec::new(),
             errors: 0,
             had_fatal_error: false,
             promoted_a_warning: false,
@@ -56,7 +60,11 @@ impl Diagnostics {
             }
             (_, promoted) => promoted.then(|| "-Werror".into()),
         };
-        self.renderer.print(&message, label, option.as_deref(), places, names);
+        if self.levels.settings.as_json {
+            self.described.push(json::describe(&message, label, option.as_deref(), places));
+        } else {
+            self.renderer.print(&message, label, option.as_deref(), places, names);
+        }
         self.errors += u32::from(matches!(label, Label::Error | Label::Fatal));
         self.had_fatal_error |= label == Label::Fatal;
         self.promoted_a_warning |= promoted;
@@ -126,6 +134,9 @@ impl Diagnostics {
 
     /// Prints the closing lines, such as "all warnings being treated as errors".
     pub fn finish(&mut self) {
+        if self.levels.settings.as_json {
+            return self.renderer.print_json(&std::mem::take(&mut self.described).into());
+        }
         if self.had_fatal_error {
             self.renderer.print_line("compilation terminated.");
         } else if let Some(limit) = self.reached_limit() {

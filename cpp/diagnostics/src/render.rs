@@ -20,7 +20,7 @@ pub enum Label {
 }
 
 impl Label {
-    fn text_and_colour(self) -> (&'static str, &'static str) {
+    pub fn text_and_colour(self) -> (&'static str, &'static str) {
         match self {
             Self::Fatal => ("fatal error", "\x1b[01;31m"),
             Self::Error => ("error", "\x1b[01;31m"),
@@ -66,6 +66,11 @@ impl Renderer {
             self.entry_with_expansions(&chain, Label::Note, &note.text, places, names);
         }
         self.flush();
+    }
+
+    /// Bypasses the stripping of colour, which would also drop what looks like it in the user's text.
+    pub fn print_json(&mut self, value: &serde_json::Value) {
+        _ = self.output.write_all(format!("{value}\n").as_bytes());
     }
 
     pub fn print_line(&mut self, line: &str) {
@@ -164,7 +169,7 @@ fn is_users(spot: Spot, places: &Places) -> bool {
 }
 
 /// The spot and the macro calls that led to it, starting past the system's and the predefined macros. Never empty.
-fn visible_chain(spot: Spot, places: &Places) -> Vec<Spot> {
+pub fn visible_chain(spot: Spot, places: &Places) -> Vec<Spot> {
     let mut chain: Vec<Spot> = places.expansion_chain(spot).collect();
     chain.drain(..chain.iter().position(|&spot| is_users(spot, places)).unwrap_or(chain.len() - 1));
     chain

@@ -153,7 +153,9 @@ impl Preprocessor<'_> {
         if let Err(error) = self.output.finish(&self.names, &self.places) {
             self.give_up_on_output(&error);
         }
-        self.diagnostics.finish();
+        if !matches!(self.output, Output::Stream(_)) {
+            self.diagnostics.finish();
+        }
         if self.diagnostics.has_errors() {
             self.exit_with_failure();
         }

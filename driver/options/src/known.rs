@@ -77,7 +77,7 @@ pub const TUNING_FLAGS: Names = Names("\
 #[rustfmt::skip]
 pub const UNSUPPORTED_FLAGS: Names = Names("\
     analyzer* auto-profile* call-saved-* call-used-* callgraph-info* compare-debug* \
-    cond-mismatch debug-cpp diagnostics-format= diagnostics-generate-patch diagnostics-parseable-fixits \
+    cond-mismatch debug-cpp diagnostics-generate-patch diagnostics-parseable-fixits \
     directives-only dump-* exec-charset= fixed-* gimple gnu-tm harden-compares harden-conditional-branches \
     inhibit-size-directive input-charset= instrument-functions-exclude-* keep-static-functions leading-underscore \
     live-patching* lto-report* mem-report* non-call-exceptions offload* openacc* openmp opt-info* \
@@ -88,7 +88,7 @@ pub const UNSUPPORTED_FLAGS: Names = Names("\
 /// Values of the options above that ask for what rucc does anyway.
 #[rustfmt::skip]
 pub const DEFAULT_FLAGS: Names = Names("\
-    diagnostics-format=text exec-charset=utf-8 exec-charset=UTF-8 input-charset=utf-8 input-charset=UTF-8 \
+    exec-charset=utf-8 exec-charset=UTF-8 input-charset=utf-8 input-charset=UTF-8 \
     patchable-function-entry=0 stack-check=no \
     zero-call-used-regs=skip");
 

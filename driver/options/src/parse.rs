@@ -158,6 +158,7 @@ impl Parser {
             "tls-model" => options.tls_model = choose(TLS_MODELS, value)?,
             "cf-protection" => options.cf_protection = choose(CF_PROTECTIONS, value)?,
             "diagnostics-color" => options.warnings.colour = choose(COLOURS, value)?,
+            "diagnostics-format" => options.warnings.as_json = choose(&[("text", false), ("json", true)], value)?,
             "max-errors" => options.warnings.max_errors = Some(number(value)?).filter(|&count| count != 0),
             "sso-struct" => options.big_endian_records = choose(BYTE_ORDERS, value)?,
             "trivial-auto-var-init" => options.automatic_fill = choose(FILLS, value)?,

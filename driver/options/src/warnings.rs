@@ -44,6 +44,8 @@ pub struct WarningSettings {
     pub max_errors: Option<u32>,
     /// `-fdiagnostics-color`; `None` leaves it to the terminal.
     pub colour: Option<bool>,
+    /// `-fdiagnostics-format=json`.
+    pub as_json: bool,
     requests: Vec<Request>,
     /// `-W[no-]error=NAME`.
     error_requests: Vec<Request>,

@@ -3,6 +3,9 @@
 use super::{Attribute, AttributeList, Attributed};
 use crate::prelude::*;
 
+/// Each redeclaration adds its attributes again, and looking through them all at each call would be quadratic.
+const MOST_REMEMBERED: usize = 64;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Bearer {
     Decl(Decl),
@@ -38,6 +41,7 @@ impl History {
         let item = |index: Option<u32>| self.items.get(index? as usize);
         std::iter::successors(item(self.latest.get(&bearer).copied().flatten()), move |(_, earlier)| item(*earlier))
             .map(|(item, _)| item)
+            .take(MOST_REMEMBERED)
     }
 }
 

@@ -32,6 +32,7 @@ impl Parser<'_> {
         arguments: &mut [Expr],
         loc: Loc,
     ) -> Expr {
+        self.check_absolute_value(function, name, arguments, loc);
         let ty = self.builtin_type(function);
         let is_valid = match ty {
             Some(ty) => self.convert_arguments(ty, arguments, Some(name), loc),
@@ -228,7 +229,15 @@ impl Parser<'_> {
             CpuIs | CpuSupports => return self.cpu_test(rewrite, call),
             OverflowPredicate(op) => return self.overflow_predicate(op, call),
             ShuffleVector => return self.shuffle_vector(call),
-            Infinity | Nan { .. } | FloatClass | RealPart | ImaginaryPart | Conjugate | Complex | TypeGeneric => {
+            Infinity
+            | Nan { .. }
+            | FloatClass
+            | RealPart
+            | ImaginaryPart
+            | Conjugate
+            | Complex
+            | TypeGeneric
+            | RoundedBy(_) => {
                 return self.rewritten_float(rewrite, call);
             }
             AtomicByAddress(_)

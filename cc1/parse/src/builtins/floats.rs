@@ -2,7 +2,7 @@
 
 use super::calls::{Call, Checked};
 use crate::prelude::*;
-use rucc_builtins::{Builtin, FloatTest, Rewrite};
+use rucc_builtins::{Builtin, BuiltinFunction, FloatTest, Rewrite};
 
 /// A NaN's payload, as `strtoull` reads it with base 0.
 fn payload(text: &[u8]) -> Option<u128> {
@@ -70,6 +70,15 @@ impl Parser<'_> {
                 self.folded(ExprKind::MakeComplex(real, imaginary), ty, loc)
             }
             Rewrite::FloatClass => self.float_class(call)?,
+            Rewrite::RoundedBy(family) => {
+                let function = BuiltinFunction::named(
+                    format!("__builtin_{family}{}", call.function.suffix).as_bytes(),
+                    self.options,
+                );
+                let callee = self.library_function(function.expect("the table has the family"), loc)?;
+                let rounded = self.call(callee, &mut [arguments[0]], loc);
+                self.convert(rounded, result)
+            }
             _ => self.type_generic_call(call)?,
         })
     }

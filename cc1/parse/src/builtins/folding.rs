@@ -45,6 +45,8 @@ impl Parser<'_> {
             whole.status.is_empty().then_some(Constant::Integer(whole.bits as i128))?
         };
         let value = self.literal(&value, ty, loc);
-        Some(self.with_traits(value, Traits::VARIABLE))
+        // Only a call by a `__builtin_` name, whose declaration no scope shows, passes for a constant expression.
+        let is_hidden = self.builtins.hidden.get(&self.unit.decls[decl].name?) == Some(&decl);
+        Some(self.with_traits(value, if is_hidden { Traits::NOT_INTEGER_CONSTANT } else { Traits::VARIABLE }))
     }
 }

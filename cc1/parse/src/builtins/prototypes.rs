@@ -22,12 +22,12 @@ impl Parser<'_> {
             (_, "f128" | "q") => Type::FLOAT128,
             _ => Type::DOUBLE,
         };
-        Some(self.prototype_from_text(row.prototype, suffix, chosen))
+        Some(self.prototype_from_text(row.prototype, chosen))
     }
 
-    /// `chosen` is the type that `suffix` selects for `T`.
-    pub(super) fn prototype_from_text(&mut self, text: &'static str, suffix: &'static str, chosen: Type) -> Type {
-        if let Some(&ty) = self.builtins.prototypes.get(&(text, suffix)) {
+    /// `chosen` is the type that `T` stands for.
+    pub(super) fn prototype_from_text(&mut self, text: &'static str, chosen: Type) -> Type {
+        if let Some(&ty) = self.builtins.prototypes.get(&(text, chosen)) {
             return ty;
         }
         let (result, params) = text.trim_end_matches(')').split_once('(').expect("a prototype has parentheses");
@@ -39,7 +39,7 @@ impl Parser<'_> {
             is_ms_abi: false,
         };
         let ty = self.unit.types.function(prototype);
-        *self.builtins.prototypes.entry((text, suffix)).or_insert(ty)
+        *self.builtins.prototypes.entry((text, chosen)).or_insert(ty)
     }
 
     fn type_from_text(&mut self, text: &str, chosen: Type) -> Type {

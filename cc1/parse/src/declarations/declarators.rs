@@ -51,7 +51,13 @@ impl Parser<'_> {
         self.attributes_of_type(&mut attributes)?;
         let qualifiers = self.qualifier_list(&mut attributes)?;
         let align = self.requested_alignment(&attributes);
-        declarator.attributes.extend(attributes.into_iter().filter(|item| item.attribute != Attribute::Aligned));
+        for item in attributes {
+            match item.attribute {
+                Attribute::Aligned => {}
+                Attribute::Packed => self.ignore_attribute(&item),
+                _ => declarator.attributes.push(item),
+            }
+        }
         self.nested(|parser| parser.declarator(naming, declarator))?;
         declarator.derivations.push(Derivation::Pointer { qualifiers, align, loc });
         Ok(())

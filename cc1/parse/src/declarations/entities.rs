@@ -1,6 +1,6 @@
 //! Declares one typedef, variable or function, and takes its initializer.
 
-use super::declarators::Declarator;
+use super::declarators::{Declarator, Derivation};
 use super::specifiers::{Position, Specifiers};
 use crate::attributes::{self, Attribute};
 use crate::initializers::Duration;
@@ -245,6 +245,9 @@ impl Parser<'_> {
             Some(Storage::Static) if at_file_scope => self.declare_linked(declaration, Linkage::Internal),
             _ => self.declare_linked(declaration, self.inherited_linkage(name)),
         };
+        if let Some(Derivation::Function(list)) = declarator.derivations.first() {
+            self.check_array_parameters(decl, &list.bounds);
+        }
         let is_extern = specifiers.storage == Some(Storage::Extern);
         let has_gnu_semantics =
             self.has_gnu_inline_semantics(decl) || attributes::has(&declarator.attributes, Attribute::GnuInline);

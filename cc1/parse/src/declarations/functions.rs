@@ -67,6 +67,9 @@ impl Parser<'_> {
         let decl =
             self.declare_function(&Declaration { specifiers, declarator: &declarator, name, ty, is_definition: true });
         self.unit.decls[decl].flags |= DeclFlags::DEFINED;
+        if list.is_prototype {
+            self.check_array_parameters(decl, &list.bounds);
+        }
         if is_nested {
             self.push_statement(StmtKind::Declare(decl), loc);
         }

@@ -19,6 +19,7 @@ pub(super) struct ParameterList {
     /// Evaluates the parameters' array lengths.
     pub effects: Option<Expr>,
     pub star_bound: Option<Loc>,
+    pub bounds: crate::warnings::ArrayBounds,
     /// How many declarations the unit had before the list.
     pub first_decl: usize,
     pub first_expr: usize,
@@ -148,6 +149,9 @@ impl Parser<'_> {
         flags.set(DeclFlags::DECLARED_AS_ARRAY, self.unit.types.is_array(derived.ty));
         flags.set(DeclFlags::REGISTER, specifiers.storage == Some(Storage::Register));
         self.apply_attributes(decl, &declarator.attributes);
+        if let TypeKind::Array(_, ArrayLength::Fixed(bound)) = self.kind_of(derived.ty) {
+            list.bounds.push((list.decls.len(), bound, loc));
+        }
         if let Some(name) = name {
             self.scopes.bind(name, Entity::Decl(decl, ty));
         }

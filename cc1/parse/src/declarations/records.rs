@@ -277,7 +277,7 @@ impl Parser<'_> {
     fn variable_layout(&mut self, record: &RecordData, members: &[Member], rules: Rules) -> VariableLayout {
         let loc = record.loc;
         let mut offsets = Vec::new();
-        let (mut end, mut size) = (self.size_constant(0, loc), self.size_constant(0, loc));
+        let (mut end, mut ends) = (self.size_constant(0, loc), Vec::new());
         let is_bit_field = |member: &Member| member.width.is_some();
         for run in members.chunk_by(|left, right| !record.is_union && is_bit_field(left) && is_bit_field(right)) {
             let laid_out = lay_out(self.types(), run, Rules { min_align: None, ..rules });
@@ -292,8 +292,9 @@ impl Parser<'_> {
             let is_sized = !is_bit_field(&run[0]) && self.types().is_complete(run[0].ty);
             let extent = if is_sized { self.size_of(run[0].ty, loc) } else { self.size_constant(used, loc) };
             end = self.folded(ExprKind::Binary(BinaryOp::Add, start, extent), Type::SIZE, loc);
-            size = if record.is_union { self.larger(size, end) } else { end };
+            ends.push(end);
         }
+        let size = if record.is_union { self.largest(&ends) } else { end };
         VariableLayout { size: self.rounded_up(size, record.align), offsets }
     }
 
@@ -305,7 +306,12 @@ impl Parser<'_> {
         self.folded(ExprKind::Binary(BinaryOp::And, raised, mask), Type::SIZE, loc)
     }
 
-    fn larger(&mut self, left: Expr, right: Expr) -> Expr {
+    /// Each step evaluates its operands twice, so there must be few steps from any of `sizes` to the result.
+    fn largest(&mut self, sizes: &[Expr]) -> Expr {
+        let (left, right) = match sizes.split_at(sizes.len() / 2) {
+            ([], only) => return only[0],
+            (left, right) => (self.largest(left), self.largest(right)),
+        };
         let loc = self.loc_of(left);
         let is_less = self.folded(ExprKind::Binary(BinaryOp::Less, left, right), Type::INT, loc);
         self.folded(ExprKind::Conditional(is_less, right, left), Type::SIZE, loc)

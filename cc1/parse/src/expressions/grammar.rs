@@ -75,6 +75,7 @@ impl Parser<'_> {
         Ok(match op {
             Some(op) => self.compound_assign(op, target, value, loc),
             None => {
+                self.check_sequence_points(target, value, loc);
                 let assignment = self.assign(target, value, loc);
                 self.written_with(assignment, TokenKind::Assign)
             }

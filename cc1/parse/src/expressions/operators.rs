@@ -110,6 +110,8 @@ impl Parser<'_> {
         let work = self.common_type(left_type, right_type);
         if op.is_comparison() {
             self.check_comparison(op, [left, right], work, loc);
+        } else {
+            [left, right].into_iter().for_each(|operand| self.check_operand_sign(operand, work, loc));
         }
         // A real operand stays real beside a complex floating one, which keeps the signs of zeros.
         let keeps_real = !op.is_comparison() && self.types().is_float(self.types().component(work));
@@ -133,6 +135,9 @@ impl Parser<'_> {
         let (left, right) = (self.promote(left), self.promote(right));
         let (ty, direction) = (self.type_of(left), if op == BinaryOp::ShiftLeft { "left" } else { "right" });
         let result = self.folded(ExprKind::Binary(op, left, right), ty, loc);
+        if op == BinaryOp::ShiftLeft {
+            self.check_shifted_value(left, loc);
+        }
         let bits = i128::from(self.types().precision(ty));
         let is_undefined = match self.integer_value(right) {
             Some(count) if !(0..bits).contains(&count) => {

@@ -139,7 +139,7 @@ impl Parser<'_> {
     }
 
     /// The `register` variable that a place is, or is part of.
-    pub(super) fn register_variable(&self, place: Expr) -> Option<Decl> {
+    pub(crate) fn register_variable(&self, place: Expr) -> Option<Decl> {
         match self.expr_kind(place) {
             ExprKind::Name(decl) | ExprKind::CompoundLiteral(decl) => {
                 self.unit.decls[decl].flags.contains(DeclFlags::REGISTER).then_some(decl)
@@ -152,7 +152,7 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn address_operator(&mut self, operand: Expr, loc: Loc) -> Expr {
+    pub(crate) fn address_operator(&mut self, operand: Expr, loc: Loc) -> Expr {
         let ty = self.type_of(operand);
         match self.field_of(operand) {
             _ if self.is_erroneous(operand) => return operand,

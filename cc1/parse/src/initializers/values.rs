@@ -83,6 +83,7 @@ impl Parser<'_> {
         if self.types().record(ty).is_some() && !self.types().compatible_unqualified(ty, self.type_of(value)) {
             return error!(self, loc, "invalid initializer");
         }
+        self.check_override(walk, object, loc);
         let original = self.rvalue(value);
         let value = self.convert_as_assigned(original, ty.unqualified(), Destination::Initialization, loc);
         match walk.duration {
@@ -102,6 +103,19 @@ impl Parser<'_> {
                 }
                 self.add_constant(walk, object, value, loc);
             }
+        }
+    }
+
+    /// Only a scalar that was given a value of its own counts as overridden.
+    #[inline]
+    fn check_override(&mut self, walk: &mut Walk, object: Subobject, loc: Loc) {
+        let place = (object.offset, object.bits.map(|bits| bits.shift));
+        if self.diagnostics.is_on(Warning::OverrideInit)
+            && self.types().is_scalar(object.ty)
+            && object.depth > 0
+            && !walk.given.insert(place)
+        {
+            warning!(self, [OverrideInit], loc, "initialized field overwritten");
         }
     }
 

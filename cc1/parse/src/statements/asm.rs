@@ -91,7 +91,11 @@ impl Parser<'_> {
         }
         let ExprData { ty, loc, .. } = self.unit.exprs[value];
         let is_object = self.has_traits(value, Traits::LVALUE);
-        if is_output && !(is_object && (self.types().is_array(ty) || self.types().is_void(ty))) {
+        let is_block =
+            self.types().is_array(ty) || self.types().is_void(ty) || is_memory && !self.types().is_complete(ty);
+        if is_memory && is_object && self.register_variable(value).is_some() {
+            value = self.address_operator(value, loc);
+        } else if is_output && !(is_object && is_block) {
             self.check_modifiable(value, "'asm' output", loc);
         } else if !is_object || !is_memory && !is_output && (self.types().is_array(ty) || self.is_bit_field(value)) {
             value = self.rvalue(value);

@@ -3,7 +3,7 @@
 use super::formats::{Dialect, FormatUse};
 use crate::attributes::{Attribute, Attributed};
 use crate::prelude::*;
-use rucc_builtins::{BUILTIN_PREFIX, Builtin, Library};
+use rucc_builtins::{BUILTIN_PREFIX, Builtin, BuiltinFunction, Library, Meaning};
 
 impl Parser<'_> {
     /// The arguments have been converted.
@@ -14,6 +14,29 @@ impl Parser<'_> {
         }
         if self.warns(Warning::MemsetTransposedArgs) || self.warns(Warning::SizeofPointerMemaccess) {
             self.check_memory_size(callee, arguments, loc);
+        }
+    }
+
+    /// The arguments have not been converted yet.
+    pub(crate) fn check_absolute_value(&mut self, function: BuiltinFunction, name: Name, arguments: &[Expr], loc: Loc) {
+        let (Meaning::Is(builtin @ (Builtin::Abs | Builtin::Fabs)), &[argument]) = (function.row.meaning, arguments)
+        else {
+            return;
+        };
+        let (types, ty) = (self.types(), self.type_of(argument));
+        let is_unsigned =
+            matches!(types.kind(ty), TypeKind::Integer { signed: false, .. }) && !self.is_bit_field(argument);
+        let is_unsuited =
+            if builtin == Builtin::Abs { types.is_float(ty) || is_unsigned } else { types.is_integer(ty) };
+        if is_unsuited && self.is_evaluated() {
+            warning!(
+                self,
+                [AbsoluteValue],
+                loc,
+                "'{}' does not suit an argument of type {}",
+                self.text(name),
+                self.quoted(ty)
+            );
         }
     }
 

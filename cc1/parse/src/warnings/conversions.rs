@@ -1,6 +1,8 @@
 //! Conversions that change a value or drop a qualifier, and the comparisons that they spoil.
 
+use super::ranges::DEPTH;
 use crate::prelude::*;
+use rucc_modes::real::Status;
 
 impl Parser<'_> {
     /// `value`, of arithmetic type `from`, has been converted as if by assignment.
@@ -26,34 +28,105 @@ impl Parser<'_> {
                 && !self.warns(Warning::SignConversion)
                 && !self.warns(Warning::Conversion) => {}
             (_, TypeKind::Bool | TypeKind::Enum(_)) | (TypeKind::Enum(_), _) => {}
-            (TypeKind::Float(_), _) if types.is_real(to) && self.loses_fraction(value, converted) => {
-                warning!(self, [FloatConversion], loc, "{} may change value", what(self))
+            (TypeKind::Float(_), _) if types.is_real(to) && self.loses_digits(value, to, DEPTH) => {
+                warning!(self, [FloatConversion], self.origin_of(value, loc), "{} may change value", what(self))
             }
-            _ if !self.types().is_integer(from) || !self.types().is_integer(to) || self.operands_fit(value, to, 8) => {}
-            _ if self.types().precision(from) > bits && !self.is_literal(value) => {
-                let range = self.range_of(value);
-                if range.high - range.low >= 1 << bits.min(64) {
+            _ if !self.types().is_integer(from) => {}
+            (_, TypeKind::Float(kind)) => {
+                let (range, digits) = (self.range_of(value), kind.mode().format().digits());
+                let is_leaf = self.expr_kind(value).designates_object();
+                if is_leaf && range.high.max(-range.low) >> digits > 0 {
                     warning!(self, [Conversion], loc, "{} may change value", what(self))
                 }
             }
-            _ => warning!(self, [SignConversion], loc, "{} may change the sign of the result", what(self)),
+            _ if !self.types().is_integer(to) || self.operands_fit(value, to, DEPTH) => {}
+            _ if self.types().precision(from) > bits && self.is_literal(value) && self.types().is_signed(to) => {
+                warning!(self, [Conversion], loc, "{} changes value", what(self))
+            }
+            _ if self.types().precision(from) > bits && !self.is_literal(value) => {
+                let range = self.range_of(value);
+                if range.high - range.low >= 1 << bits.min(64) {
+                    warning!(self, [Conversion], self.origin_of(value, loc), "{} may change value", what(self))
+                }
+            }
+            _ => warning!(
+                self,
+                [SignConversion],
+                self.origin_of(value, loc),
+                "{} may change the sign of the result",
+                what(self)
+            ),
         }
     }
 
-    fn loses_fraction(&self, value: Expr, converted: Expr) -> bool {
-        let (types, from, to) = (self.types(), self.type_of(self.unconverted(value)), self.type_of(converted));
-        let is_plain = matches!(self.expr_kind(value), ExprKind::Name(_) | ExprKind::Member(..) | ExprKind::Deref(_));
-        is_plain && (types.is_integer(to) || types.mode(to).format().digits() < types.mode(from).format().digits())
+    /// An operator has a place of its own, perhaps in a macro; a name has that of its use.
+    fn origin_of(&self, value: Expr, used_at: Loc) -> Loc {
+        if matches!(self.expr_kind(value), ExprKind::Name(_)) { used_at } else { self.loc_of(value) }
+    }
+
+    /// Whether a floating `value`, or an operand that it is computed from, does not survive in type `to`.
+    fn loses_digits(&self, value: Expr, to: Type, depth: u8) -> bool {
+        let (types, from) = (self.types(), self.type_of(value));
+        let loses = |operand| depth > 0 && self.loses_digits(operand, to, depth - 1);
+        if !types.is_float(from) {
+            return false;
+        }
+        let format = types.mode(from).format();
+        match (self.expr_kind(value), types.is_float(to).then(|| types.mode(to).format())) {
+            (_, Some(narrow)) if narrow.digits() >= format.digits() => false,
+            (ExprKind::Bytes(_), narrow) => match constant::evaluate(&self.unit, value) {
+                Some(Constant::Float(bits)) => match narrow {
+                    Some(narrow) => format.convert(bits, narrow).status.contains(Status::INEXACT),
+                    None => format.to_integer(bits, 128, true).status.contains(Status::INEXACT),
+                },
+                _ => false,
+            },
+            (ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right), _) => {
+                loses(left) || loses(right)
+            }
+            (ExprKind::Convert(inner) | ExprKind::Unary(_, inner), _) => loses(inner),
+            (kind, _) => kind.designates_object() || matches!(kind, ExprKind::Call(..)),
+        }
+    }
+
+    /// `operand` of an arithmetic operator becomes `work`.
+    #[inline]
+    pub(crate) fn check_operand_sign(&mut self, operand: Expr, work: Type, loc: Loc) {
+        let (types, from) = (self.types(), self.type_of(operand));
+        if self.warns(Warning::SignConversion)
+            && matches!(
+                (types.kind(from), types.kind(work)),
+                (TypeKind::Integer { signed: true, .. }, TypeKind::Integer { signed: false, .. })
+            )
+            && self.is_evaluated()
+            && !self.operands_fit(operand, work, DEPTH)
+        {
+            warning!(
+                self,
+                [SignConversion],
+                loc,
+                "conversion from {} to {} may change the sign of the result",
+                self.quoted(from),
+                self.quoted(work)
+            );
+        }
     }
 
     /// Like gcc, this lets arithmetic on narrow operands go back into their type.
     fn operands_fit(&self, value: Expr, to: Type, depth: u8) -> bool {
         let fits = |operand| depth == 0 || self.operands_fit(operand, to, depth - 1);
+        let is_narrow = |operand| {
+            self.is_literal(operand)
+                || self.types().size(self.type_of(self.unconverted(operand))) <= self.types().size(to)
+        };
         self.range_of_type(to).contains(self.range_of(value))
             || match self.expr_kind(value) {
                 ExprKind::Binary(BinaryOp::PointerDifference, ..) => false,
                 ExprKind::Binary(op, left, _) if op.is_shift() || op == BinaryOp::Divide => fits(left),
                 ExprKind::Binary(BinaryOp::And, left, right) => fits(left) || fits(right),
+                ExprKind::Binary(BinaryOp::Or | BinaryOp::Xor, left, right) if is_narrow(left) && is_narrow(right) => {
+                    true
+                }
                 ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => fits(left) && fits(right),
                 ExprKind::Convert(inner) if !self.types().is_integer(self.type_of(inner)) => false,
                 ExprKind::Unary(_, inner) | ExprKind::Convert(inner) | ExprKind::Comma(_, inner) => fits(inner),
@@ -137,7 +210,7 @@ impl Parser<'_> {
             _ => return,
         };
         let is_unsigned = matches!(self.kind_of(self.type_of(value)), TypeKind::Integer { signed: false, .. });
-        let is_open = self.has_traits(value, Traits::NOT_CONSTANT) && !self.type_of(self.unconverted(value)).is_const();
+        let is_open = !self.is_literal(value) && !self.type_of(self.unconverted(value)).is_const();
         if is_unsigned && is_open && self.integer_value(zero) == Some(0) && self.range_of(value).high > i32::MAX.into()
         {
             warning!(

@@ -10,7 +10,27 @@ pub(crate) struct Omissions {
     pub field: Option<(Loc, Type, Option<Name>)>,
 }
 
+/// The index, the length and the place of each parameter that is written as an array of constant length.
+pub(crate) type ArrayBounds = Vec<(usize, u64, Loc)>;
+
 impl Parser<'_> {
+    /// Compares a function's declaration with its first one that gave lengths.
+    pub(crate) fn check_array_parameters(&mut self, function: Decl, bounds: &ArrayBounds) {
+        if bounds.is_empty() || !self.warns(Warning::ArrayParameter) {
+            return;
+        }
+        for (index, earlier, _) in self.array_bounds.entry(function).or_insert_with(|| bounds.clone()).clone() {
+            if let Some(&(_, length, loc)) = bounds.iter().find(|bound| bound.0 == index && bound.1 != earlier) {
+                warning!(
+                    self,
+                    [ArrayParameter],
+                    loc,
+                    "argument {} has length {length}, but was declared with {earlier}",
+                    index + 1
+                );
+            }
+        }
+    }
     pub(crate) fn warn_of_omissions(&mut self, omissions: Omissions) {
         if let Some(loc) = omissions.braces {
             warning!(self, [MissingBraces], loc, "missing braces around initializer");

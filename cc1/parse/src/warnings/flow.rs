@@ -102,6 +102,10 @@ impl Flow<'_, '_> {
                     |flow| flow.statement(then),
                     |flow| otherwise.into_iter().for_each(|it| flow.statement(it)),
                 );
+                // gcc loses track of the statement within a compound condition.
+                if matches!(self.parser.expr_kind(condition), ExprKind::AndAlso(..) | ExprKind::OrElse(..)) {
+                    self.last = None;
+                }
             }
             StmtKind::Loop { condition, body, tests_first, .. } => self.loop_statement(condition, body, tests_first),
             StmtKind::Switch(ref switch) => {
@@ -152,6 +156,9 @@ impl Flow<'_, '_> {
         let outer = (std::mem::take(&mut self.has_break), std::mem::take(&mut self.has_continue));
         let truth = condition.map_or(Some(true), |condition| self.truth(condition));
         let tests_at_once = self.is_reachable && tests_first;
+        // To gcc, such a loop begins with a jump.
+        (self.last, self.fallen) =
+            (self.last.filter(|_| truth.is_some()), self.fallen.filter(|_| !tests_first || truth == Some(true)));
         self.is_reachable &= !(tests_first && truth == Some(false));
         self.statement(body);
         let reaches_test = tests_at_once || self.is_reachable || self.has_continue;

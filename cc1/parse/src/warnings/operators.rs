@@ -71,20 +71,55 @@ impl Parser<'_> {
         self.check_address_as_truth(value, loc);
     }
 
-    /// The variable or function that `pointer` is the address of, if it cannot be null.
-    fn never_null(&self, pointer: Expr, loc: Loc) -> Option<Decl> {
+    /// The name of the variable, function or array member that `pointer` is the address of, if it cannot be null.
+    fn never_null(&self, pointer: Expr, loc: Loc) -> Option<String> {
         let ExprKind::AddressOf(place) = self.expr_kind(pointer) else { return None };
-        let ExprKind::Name(decl) = self.expr_kind(place) else { return None };
+        let name = match self.expr_kind(place) {
+            ExprKind::Name(decl) if !self.unit.decls[decl].flags.contains(DeclFlags::WEAK) => {
+                self.unit.decls[decl].name?
+            }
+            _ => self.field_of(place).filter(|field| self.types().is_array(field.ty))?.name?,
+        };
         let is_plain = !self.is_from_macro(loc) && !self.is_from_macro(self.loc_of(place)) && self.is_evaluated();
-        (is_plain && !self.unit.decls[decl].flags.contains(DeclFlags::WEAK)).then_some(decl)
+        is_plain.then(|| self.text(name))
+    }
+
+    pub(crate) fn check_shifted_value(&mut self, value: Expr, loc: Loc) {
+        if self.warns(Warning::ShiftNegativeValue)
+            && self.integer_value(value).is_some_and(|value| value < 0)
+            && self.is_since(Standard::C99)
+            && self.is_evaluated()
+            && !self.function_options().has(Flag::Wrapv)
+        {
+            warning!(self, [ShiftNegativeValue], loc, "left shift of negative value");
+        }
+    }
+
+    /// Finds the plainest cases, `i = i++` and `a[i] = i++`.
+    #[inline]
+    pub(crate) fn check_sequence_points(&mut self, target: Expr, value: Expr, loc: Loc) {
+        if self.warns(Warning::SequencePoint)
+            && let ExprKind::Update { target: stepped, .. } = self.expr_kind(self.unconverted(value))
+            && let ExprKind::Name(decl) = self.expr_kind(stepped)
+        {
+            let mut other = target;
+            if let ExprKind::Deref(pointer) = self.expr_kind(target)
+                && let ExprKind::Binary(BinaryOp::PointerAdd, _, index) = self.expr_kind(pointer)
+            {
+                other = self.unconverted(index);
+            }
+            if matches!(self.expr_kind(other), ExprKind::Name(other) if other == decl) {
+                warning!(self, [SequencePoint], loc, "operation on '{}' may be undefined", self.name_of(decl));
+            }
+        }
     }
 
     #[inline]
     pub(crate) fn check_address_as_truth(&mut self, value: Expr, loc: Loc) {
         if self.warns(Warning::Address)
-            && let Some(decl) = self.never_null(value, loc)
+            && let Some(name) = self.never_null(value, loc)
         {
-            warning!(self, [Address], loc, "the address of '{}' will always evaluate as 'true'", self.name_of(decl));
+            warning!(self, [Address], loc, "the address of '{name}' will always evaluate as 'true'");
         }
     }
 
@@ -95,8 +130,8 @@ impl Parser<'_> {
         for (pointer, other) in [(left, right), (right, left)] {
             let is_string = matches!(self.expr_kind(pointer), ExprKind::AddressOf(place) if matches!(self.expr_kind(place), ExprKind::String(_)));
             if self.is_literal(other) {
-                if let Some(decl) = self.never_null(pointer, loc).filter(|_| self.is_null_pointer_constant(other)) {
-                    warning!(self, [Address], loc, "the address of '{}' will never be NULL", self.name_of(decl));
+                if let Some(name) = self.never_null(pointer, loc).filter(|_| self.is_null_pointer_constant(other)) {
+                    warning!(self, [Address], loc, "the address of '{name}' will never be NULL");
                 }
             } else if is_string && !self.is_from_macro(loc) {
                 return warning!(

@@ -6,7 +6,7 @@ use rucc_options::OptLevel;
 use rucc_tree::constant::evaluate;
 
 /// How many levels of operands are looked at.
-const DEPTH: u8 = 8;
+pub(super) const DEPTH: u8 = 8;
 
 /// Inclusive. Types past 64 bits count as a little wider than that.
 #[derive(Clone, Copy)]

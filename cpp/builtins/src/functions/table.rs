@@ -176,6 +176,14 @@ rows! {
     "isunordered" => Single Prefixed "" PLAIN Is(CompareQuietly(Unordered));
     "creal" => Reals C99 "T(complex T)" CONST Rewritten(RealPart);
     "cimag" => Reals C99 "T(complex T)" CONST Rewritten(ImaginaryPart);
+    "ifloor" => Reals Prefixed "int(T)" CONST Rewritten(RoundedBy("floor"));
+    "lfloor" => Reals Prefixed "long(T)" CONST Rewritten(RoundedBy("floor"));
+    "llfloor" => Reals Prefixed "long long(T)" CONST Rewritten(RoundedBy("floor"));
+    "iceil" => Reals Prefixed "int(T)" CONST Rewritten(RoundedBy("ceil"));
+    "lceil" => Reals Prefixed "long(T)" CONST Rewritten(RoundedBy("ceil"));
+    "llceil" => Reals Prefixed "long long(T)" CONST Rewritten(RoundedBy("ceil"));
+    "irint" => Reals Prefixed "int(T)" CONST Rewritten(RoundedBy("lrint"));
+    "iround" => Reals Prefixed "int(T)" CONST Rewritten(RoundedBy("lround"));
     "conj" => Reals C99 "complex T(complex T)" CONST Rewritten(Conjugate);
     "complex" => Single Prefixed "" PLAIN Rewritten(Complex);
     "tgmath" => Single Prefixed "" PLAIN Rewritten(TypeGeneric);
@@ -334,8 +342,10 @@ rows! {
     "iswprint" "iswpunct" "iswspace" "iswupper" "iswxdigit" "iswblank" => Single C99 "int(unsigned)" PURE OTHER;
     "towlower" "towupper" => Single C99 "unsigned(unsigned)" PURE OTHER;
     "feclearexcept" "feraiseexcept" "fetestexcept" "fesetround" => Single C99 "int(int)" PLAIN OTHER;
-    "fegetenv" "feholdexcept" "fesetenv" "feupdateenv" => Single C99 "int(any*)" PLAIN OTHER;
-    "fegetexceptflag" "fesetexceptflag" => Single C99 "int(any*, int)" PLAIN OTHER;
+    "fegetenv" "feholdexcept" => Single C99 "int(any*)" PLAIN OTHER;
+    "fesetenv" "feupdateenv" => Single C99 "int(const any*)" PLAIN OTHER;
+    "fegetexceptflag" => Single C99 "int(any*, int)" PLAIN OTHER;
+    "fesetexceptflag" => Single C99 "int(const any*, int)" PLAIN OTHER;
     "fegetround" => Single C99 "int()" PURE OTHER;
 
     // <math.h> and <complex.h>.
@@ -373,6 +383,9 @@ rows! {
     "jn" "yn" => Reals Gnu "T(int, T)" MATH OTHER;
     "lgamma" => Reals C99 "T(T)" PLAIN OTHER;
     "gamma" => Reals Gnu "T(T)" PLAIN OTHER;
+    "lgamma_r" => Single Gnu "double(double, int*)" PLAIN OTHER;
+    "lgammaf_r" => Single Gnu "float(float, int*)" PLAIN OTHER;
+    "lgammal_r" => Single Gnu "long double(long double, int*)" PLAIN OTHER;
     "frexp" => Reals C89 "T(T, int*)" PLAIN OTHER;
     "modf" => Reals C89 "T(T, T*)" PLAIN OTHER;
     "remquo" => Reals C99 "T(T, T, int*)" PLAIN OTHER;

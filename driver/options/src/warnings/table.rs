@@ -23,8 +23,10 @@ macro_rules! warnings {
 }
 
 warnings! {
+    AbsoluteValue "absolute-value" ["extra"];
     Address "address" ["all"];
     ArrayBounds "array-bounds" ["all"];
+    ArrayParameter "array-parameter" ["all"];
     AttributeWarning "attribute-warning" ["default"];
     Attributes "attributes" ["default"];
     BuiltinDeclarationMismatch "builtin-declaration-mismatch" ["default"];
@@ -78,6 +80,7 @@ warnings! {
     OldStyleDeclaration "old-style-declaration" ["extra"];
     OldStyleDefinition "old-style-definition" [];
     Overflow "overflow" ["default"];
+    OverrideInit "override-init" ["extra"];
     Parentheses "parentheses" ["all"];
     Pedantic "pedantic" [];
     PointerArith "pointer-arith" ["pedantic"];
@@ -87,9 +90,11 @@ warnings! {
     RedundantDecls "redundant-decls" [];
     ReturnLocalAddr "return-local-addr" ["default"];
     ReturnType "return-type" ["all"];
+    SequencePoint "sequence-point" ["all"];
     Shadow "shadow" [];
     ShiftCountNegative "shift-count-negative" ["default"];
     ShiftCountOverflow "shift-count-overflow" ["default"];
+    ShiftNegativeValue "shift-negative-value" ["extra"];
     SignCompare "sign-compare" ["extra"];
     SignConversion "sign-conversion" ["conversion"];
     SizeofArrayArgument "sizeof-array-argument" ["default"];
