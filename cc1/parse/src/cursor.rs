@@ -21,6 +21,7 @@ pub(crate) struct Cursor {
     /// Each with the place that it comes after.
     asides: VecDeque<(Loc, Aside)>,
     pub previous: Loc,
+    previous_kind: Option<TokenKind>,
     depth: Depth,
     is_stopped: bool,
 }
@@ -74,6 +75,16 @@ impl Parser<'_> {
             }
             ref text => match text.iter().find(|byte| b"'\"".contains(byte)) {
                 Some(&quote) => error!(self, token.loc, "missing terminating {} character", quote as char),
+                None if let Ok(text) = std::str::from_utf8(text)
+                    && let Some(stray @ '\u{80}'..) = text.chars().next() =>
+                {
+                    let advice = if matches!(stray, '‘' | '’' | '“' | '”') {
+                        "; C takes only straight quotes"
+                    } else {
+                        ""
+                    };
+                    error!(self, token.loc, "stray character U+{:04X} in program{advice}", u32::from(stray))
+                }
                 None => error!(self, token.loc, "stray '\\{:o}' in program", text.first().copied().unwrap_or(0)),
             },
         }
@@ -119,7 +130,7 @@ impl Parser<'_> {
             TokenKind::RightParen => self.cursor.depth.parentheses -= 1,
             _ => {}
         }
-        self.cursor.previous = passed.loc;
+        (self.cursor.previous, self.cursor.previous_kind) = (passed.loc, Some(passed.kind));
         self.token = self.cursor.ahead.pop_front().unwrap_or_else(|| self.fetch());
         passed
     }
@@ -201,8 +212,32 @@ impl Parser<'_> {
     }
 
     pub(crate) fn expected<T>(&mut self, what: &str) -> Syntax<T> {
-        let message = self.expectation(what);
+        let mut message = self.expectation(what);
+        if self.at_conflict_marker() {
+            message.text = "version control conflict marker in file".to_owned();
+        } else if self.at(TokenKind::LeftBrace) && self.cursor.previous_kind == Some(TokenKind::Assign) {
+            message.text += "; a list in braces can only initialize a declaration, or follow a type in parentheses";
+        } else if self.at(TokenKind::LeftBrace)
+            && self.at_file_scope()
+            && self.cursor.previous_kind == Some(TokenKind::Semicolon)
+        {
+            message = message.with_note(self.cursor.previous, "if this is a function's body, remove this ';'");
+        }
         Err(self.report_syntax_error(message))
+    }
+
+    /// The input has ended within the braces that `opening` began.
+    pub(crate) fn unclosed_block<T>(&mut self, opening: Loc) -> Syntax<T> {
+        let message = self.expectation("declaration or statement").with_note(opening, "this '{' is never closed");
+        Err(self.report_syntax_error(message))
+    }
+
+    /// `<<<<<<<`, `=======` or `>>>>>>>`.
+    fn at_conflict_marker(&mut self) -> bool {
+        let kind = self.token.kind;
+        matches!(kind, TokenKind::ShiftLeft | TokenKind::EqualEqual | TokenKind::ShiftRight)
+            && self.reader.places.spot(self.token.loc).column == 1
+            && [1, 2].into_iter().all(|distance| self.peek(distance).kind == kind)
     }
 
     fn report_syntax_error(&mut self, message: Message) -> Abandoned {

@@ -31,7 +31,7 @@ impl Parser<'_> {
 
     /// From after the opening brace to past the closing one.
     pub(crate) fn block_items(&mut self) -> Syntax<()> {
-        let (start, mut follows_statement) = (self.depth(), false);
+        let (opening, start, mut follows_statement) = (self.cursor.previous, self.depth(), false);
         while self.keyword() == Some(Keyword::Label) {
             if self.local_labels().is_err() {
                 self.skip_statement(start);
@@ -40,7 +40,7 @@ impl Parser<'_> {
         self.catch_up();
         while !self.eat(TokenKind::RightBrace) {
             if self.at(TokenKind::Eof) {
-                return self.expected("declaration or statement");
+                return self.unclosed_block(opening);
             }
             if self.block_item(&mut follows_statement).is_err() {
                 self.skip_statement(start);

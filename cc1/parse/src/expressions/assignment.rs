@@ -261,9 +261,9 @@ impl Parser<'_> {
             Destination::Initialization => format!("initialization of {to} from {from}"),
             Destination::Return => format!("returning {from} from a function with return type {to}"),
             Destination::Argument(index, Some(name)) => {
-                format!("passing {from} as argument {} of '{}', which expects {to},", index + 1, self.text(name))
+                format!("passing {from} as argument {} of '{}' (which expects {to})", index + 1, self.text(name))
             }
-            Destination::Argument(index, None) => format!("passing {from} as argument {}, of type {to},", index + 1),
+            Destination::Argument(index, None) => format!("passing {from} as argument {} (of type {to})", index + 1),
         }
     }
 }

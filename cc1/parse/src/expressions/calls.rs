@@ -68,7 +68,16 @@ impl Parser<'_> {
         if let Some(count) = params.as_ref().map(|params| params.len())
             && (arguments.len() < count || arguments.len() > count && !is_variadic)
         {
-            self.report_argument_count(arguments.len() < count, name, loc);
+            let (given, callee) =
+                (arguments.len(), name.map(|name| format!(" '{}'", self.text(name))).unwrap_or_default());
+            let (amount, least) =
+                (if given < count { "few" } else { "many" }, if *is_variadic { "at least " } else { "" });
+            let text = format!("too {amount} arguments to function{callee}; expected {least}{count}, have {given}");
+            let mut message = Message::new(Severity::Error, loc, text);
+            if let Some((decl, _)) = name.and_then(|name| self.scopes.decl(name)) {
+                message = message.with_note(self.unit.decls[decl].loc, "declared here");
+            }
+            self.report(message);
             return false;
         }
         for (index, argument) in arguments.iter_mut().enumerate() {

@@ -74,6 +74,12 @@ impl Parser<'_> {
         let pointer = self.rvalue(operand);
         match self.kind_of(self.type_of(pointer)) {
             TypeKind::Pointer(_) | TypeKind::Error => self.dereference(pointer, loc),
+            TypeKind::Record(_) => invalid!(
+                self,
+                loc,
+                "the operand of '->' is {}, not a pointer; did you mean to use '.'?",
+                self.quoted(self.type_of(pointer))
+            ),
             _ => invalid!(self, loc, "invalid type argument of '->' (have {})", self.quoted(self.type_of(pointer))),
         }
     }
