@@ -281,14 +281,20 @@ impl Hoister<'_> {
 
     /// Marks the invariants that move, users before their operands, and says whether there are any.
     fn choose(&mut self, function: &Function, shape: &Shape, summary: &mut Summary, invariants: &[Value]) -> bool {
-        let registers = if summary.has_call { REGISTERS_ACROSS_CALLS } else { REGISTERS };
+        let for_size = function.options.for_size;
+        let registers = match summary.has_call {
+            // Saving a register across calls takes code.
+            true if for_size => [0; 2],
+            true => REGISTERS_ACROSS_CALLS,
+            false => REGISTERS,
+        };
         let mut any_moves = false;
         for &insn in invariants.iter().rev() {
             let (note, class) = (self.notes[insn], register_class(function.mode(insn)));
             let weight = self.weights[function.block_of(insn).index()];
             let pays = match summary.pressure[class] < registers[class] {
                 true => weight >= MIN_WEIGHT,
-                false => weight >= MIN_WEIGHT_UNDER_PRESSURE && note.cost > Some(RELOAD_COST),
+                false => !for_size && weight >= MIN_WEIGHT_UNDER_PRESSURE && note.cost > Some(RELOAD_COST),
             };
             let moves = note.moves || pays && cost(function, insn) > 0 && function.mode(insn) != Mode::BI;
             summary.pressure[class] += u32::from(moves && note.is_needed);
