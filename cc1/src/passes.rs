@@ -85,8 +85,7 @@ pub static PIPELINE: &[Pass] = &[
     function("dce3", With(Flag::TreeDce), dead_code::run),
     function("hoist", With(Flag::TreePre), hoist::run),
     function("ifcvt", With(Flag::IfConversion), if_conversion::run),
-    function("gvn4", With(Flag::ExpensiveOptimizations), numbering::run),
-    function("dce4", Again(Flag::TreeDce), dead_code::run),
+    function("gvn4", With(Flag::ExpensiveOptimizations), numbering::run_for_loops),
     function("lim", With(Flag::MoveLoopInvariants), loops::invariants::run),
     function("sccp", With(Flag::TreeScevCprop), loops::closed_form::run),
     function("vect", With(Flag::TreeVectorize), |function, globals| {
@@ -99,7 +98,7 @@ pub static PIPELINE: &[Pass] = &[
     function("unroll", Optimizing, loops::unroll::partly),
     function("gvn5", Optimizing, numbering::run_final),
     function("store-merging", With(Flag::StoreMerging), merging::stores::run),
-    function("dce5", With(Flag::TreeDce), dead_code::run),
+    function("dce4", With(Flag::TreeDce), dead_code::run),
     function("reassoc", With(Flag::ExpensiveOptimizations), reassociate::run),
     function("sink", With(Flag::TreeSink), sink::run),
     function("tailc", With(Flag::OptimizeSiblingCalls), tail_calls::make_sibling_calls),

@@ -43,8 +43,7 @@ pub fn tidy(function: &mut Function) {
             bypass_if_empty(function, block);
         }
         for &block in order.iter().rev() {
-            merge_successors(function, block);
-        }
+            merge_successors(function, block, usize::MAX); }
         if round == MAX_ROUNDS || !decide_terminators(function) {
             break;
         }
@@ -127,11 +126,12 @@ fn bypass_if_empty(function: &mut Function, block: Block) {
     function.remove_block(block);
 }
 
-pub fn merge_successors(function: &mut Function, block: Block) {
+/// Stops at a block with more than `max_length` instructions.
+pub fn merge_successors(function: &mut Function, block: Block, max_length: usize) {
     while !function[block].is_removed()
         && let Some(exit) = jump_target(function, block)
         && function[exit.block].preds.len() == 1
-        && function[exit.block].label.is_none()
+        && function[exit.block].label.is_none() && function[exit.block].insns.len() <= max_length
     {
         function.merge_successor(block);
     }

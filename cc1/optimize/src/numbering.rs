@@ -6,14 +6,14 @@ mod phis;
 
 use crate::alias::{Aliases, has_memory_arguments};
 use crate::available::Search;
-use crate::cleanup;
+use crate::{cleanup, dead_code};
 use crate::edit::{Values, branch_condition, is_word, only_pred};
 use crate::knowledge::{Knowledge, cycles};
 use crate::simplify::{Simplifier, Stage};
 use cranelift_entity::SecondaryMap;
 use rucc_modes::Mode;
 use rucc_options::Flag;
-use rucc_rtl::{Behavior, Block, Code, Dominators, Function, Globals, Insn, Properties, Switch, Value};
+use rucc_rtl::{Behavior, Block, Code, Dominators, Function, Globals, Insn, Loops, Properties, Switch, Value};
 use rustc_hash::FxHashMap;
 
 /// While the function may yet be inlined.
@@ -30,19 +30,31 @@ pub fn run_with_ranges(function: &mut Function, globals: &Globals) {
     number(function, globals, Stage::Inlined, function.options.has(Flag::TreeCcp));
 }
 
+/// Simplifies the selects that if-conversion has left in loops, for the loop passes to see.
+pub fn run_for_loops(function: &mut Function, globals: &Globals) {
+    let has_select = |block: &Block| function[*block].insns.iter().any(|&insn| function.code(insn) == Code::IfThenElse);
+    let blocks: Vec<Block> = function.live_blocks().filter(has_select).collect();
+    if blocks.is_empty() {
+        return;
+    }
+    let loops = Loops::new(function, &Dominators::new(function));
+    if blocks.iter().any(|&block| loops.innermost(block).is_some_and(|id| loops[id].is_innermost)) {
+        run(function, globals);
+        dead_code::run(function, globals);
+    }
+}
+
 /// Just before lowering.
 pub fn run_final(function: &mut Function, globals: &Globals) {
     number(function, globals, Stage::Final, function.options.has(Flag::TreeVrp));
 }
 
-pub fn run_lowered(function: &mut Function, globals: &Globals) {
-    number(function, globals, Stage::Lowered, false);
-}
+
 
 fn number(function: &mut Function, globals: &Globals, stage: Stage, analyzes_loops: bool) {
     let dominators = Dominators::new(function);
     let carried = if analyzes_loops { cycles::analyze(function, globals, &dominators) } else { Default::default() };
-    let forwards_memory = function.options.has(Flag::TreeFre) && stage != Stage::Lowered;
+    let forwards_memory = function.options.has(Flag::TreeFre) ;
     let mut walk = Walk {
         aliases: forwards_memory.then(|| Aliases::new(function, globals, &dominators.order)),
         simplifier: Simplifier::new(function, globals, &dominators, Knowledge::new(globals, carried), stage),
@@ -135,15 +147,14 @@ impl Walk<'_> {
 
     fn visit_call(&mut self, call: Value) {
         let s = &mut self.simplifier;
-        if !s.is_lowered()
-            && let Some((result, work)) = s.fold_call(call)
+        if  let Some((result, work)) = s.fold_call(call)
         {
             self.pending.extend(work.into_iter().rev());
             return s.replace_insn(call, result);
         }
         let behavior = s.call_behavior(call, s.globals);
         if behavior.contains(Behavior::CONST)
-            && !s.is_lowered()
+            
             && !has_memory_arguments(s, call)
             && let Some(earlier) = s.equal_call(call)
         {

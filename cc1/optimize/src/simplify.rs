@@ -48,8 +48,7 @@ pub enum Stage {
     Inlined,
     /// Only lowering follows.
     Final,
-    /// No operation may be made that has no pattern.
-    Lowered,
+    
 }
 
 /// What an instruction computes.
@@ -239,7 +238,7 @@ impl<'a> Simplifier<'a> {
 
     fn put_constant_last(&mut self, insn: Value) {
         let data = self[insn];
-        let may_swap = data.commutes() || (data.code.is(Properties::COMPARISON) && !self.is_lowered());
+        let may_swap = data.commutes() || data.code.is(Properties::COMPARISON);
         if may_swap && self.is_constant(self.arg(insn, 0)) && !self.is_constant(self.arg(insn, 1)) {
             let operands = [self.arg(insn, 1), self.arg(insn, 0)];
             self[insn] = Insn::new(data.code.swapped(), data.mode, &operands).with_facts(data.facts - Facts::IN_BOUNDS);
@@ -348,13 +347,10 @@ impl<'a> Simplifier<'a> {
         self.uses[value] <= 1
     }
 
-    #[inline]
-    pub fn is_lowered(&self) -> bool {
-        self.stage == Stage::Lowered
-    }
+    
 
     fn is_final(&self) -> bool {
-        self.stage >= Stage::Final
+        self.stage == Stage::Final
     }
 
     pub fn has(&self, flag: Flag) -> bool {

@@ -30,18 +30,18 @@ pub fn run(function: &mut Function, globals: &Globals) {
     let mut sinker = Sinker { dominators: &dominators, loops, aliases, needed_in: SecondaryMap::new() };
     for &block in &dominators.order {
         for &phi in &function[block].phis {
-            function.args(phi).zip(function[block].pred_blocks()).for_each(|(arg, pred)| sinker.note_use(arg, pred));
+            function.args(phi).zip(function[block].pred_blocks()).for_each(|(arg, pred)| sinker.note_use(function, arg, pred));
         }
     }
     // Users come first, so whole expressions move, and what arrives in a block does so in reverse order.
     let mut arrivals = SecondaryMap::<Block, Vec<Value>>::new();
     for &block in dominators.order.iter().rev() {
-        function.args(function[block].terminator).for_each(|arg| sinker.note_use(arg, block));
+        function.args(function[block].terminator).for_each(|arg| sinker.note_use(function, arg, block));
         for position in (0..function[block].insns.len()).rev() {
             let insn = function[block].insns[position];
             let place = sinker.better_place(function, block, position).inspect(|&place| arrivals[place].push(insn));
             function.set_block_of(insn, place.unwrap_or(block));
-            function.args(insn).for_each(|arg| sinker.note_use(arg, place.unwrap_or(block)));
+            function.args(insn).for_each(|arg| sinker.note_use(function, arg, place.unwrap_or(block)));
         }
     }
     for &block in &dominators.order {
@@ -102,7 +102,8 @@ struct Sinker<'a> {
 }
 
 impl Sinker<'_> {
-    fn note_use(&mut self, value: Value, block: Block) {
+    fn note_use(&mut self, function: &Function, value: Value, block: Block) {
+if !function.code(value).is(Properties::PURE) && function.code(value) != Code::Mem { return; }
         let common = self.needed_in[value].map(|other| self.dominators.common(other, block));
         self.needed_in[value] = common.unwrap_or(block).into();
     }

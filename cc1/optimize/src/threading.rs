@@ -18,6 +18,8 @@ const MAX_INSNS: usize = 48;
 /// The most that may be copied for each branch saved.
 const SIZE_PER_BRANCH: u32 = 8;
 const MAX_PATH_SIZE: u32 = 20;
+/// Repairing SSA form may visit the whole function for each thread.
+const MAX_THREADS: usize = 1500;
 
 /// Each block to copy, with the successor that the copy goes to. The last may keep its branch.
 type Path = SmallVec<[(Block, Option<u32>); 4]>;
@@ -70,7 +72,7 @@ fn find_threads(function: &Function, globals: &Globals) -> Vec<(Predecessor, Pat
         finder.knowledge.enter(function, &dominators, block);
         function[block].insns.iter().for_each(|&insn| finder.knowledge.learn(function, insn));
         for (successor, index) in function[block].succ_blocks().zip(0..) {
-            if function[successor].preds.len() > 1 {
+            if function[successor].preds.len() > 1 && threads.len() < MAX_THREADS {
                 let (edge, mark) = (Predecessor { block, index }, finder.knowledge.mark());
                 threads.extend(finder.path_from(edge).map(|path| (edge, path)));
                 finder.knowledge.restore(mark);

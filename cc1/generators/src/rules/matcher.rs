@@ -139,15 +139,13 @@ impl Flattener<'_> {
     fn finish(mut self, codes: &Codes) -> Result<Case> {
         let names: Vec<&str> = self.bound.iter().map(|(name, _)| name.as_str()).collect();
         let result = results::compile(self.rule, &names, self.modes, codes)?;
-        if !result.suits_lowered_code {
-            self.guards.push("!s.is_lowered()".into());
-        }
+        
         if !self.guards.is_empty() {
             self.steps.push(Step::Test(self.guards.join(" && ")));
         }
         self.steps.push(Step::Bind(self.bound.iter().map(|(name, rust)| format!("let {name} = {rust};")).collect()));
         self.steps.extend(self.rule.condition.clone().map(Step::Test));
-        let action = format!("/* {}:{} */ {}", self.rule.line.file, self.rule.line.number, result.statements);
+        let action = format!("/* {}:{} */ {result}", self.rule.line.file, self.rule.line.number);
         Ok(Case { steps: self.steps, action })
     }
 }

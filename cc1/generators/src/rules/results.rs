@@ -7,30 +7,22 @@ use crate::modes::Modes;
 use crate::reader::{Kind, Node};
 use std::fmt::Write;
 
-pub struct Compiled {
-    pub statements: String,
-    /// It makes no operation but one like the root, so whatever pattern did the root can do the result.
-    pub suits_lowered_code: bool,
-}
-
-pub fn compile(rule: &Rule, names: &[&str], modes: &Modes, codes: &Codes) -> Result<Compiled> {
+pub fn compile(rule: &Rule, names: &[&str], modes: &Modes, codes: &Codes) -> Result<String> {
     if let (Some("value"), Ok([_, rust])) = (rule.result.head(), rule.result.list()) {
         let statements = format!("if let Some(result) = {{ {} }} {{ return Some(result); }}", rust.text()?);
-        return Ok(Compiled { statements, suits_lowered_code: false });
+        return Ok(statements);
     }
-    let compiled = Compiled { statements: String::new(), suits_lowered_code: true };
-    let mut writer = Writer { root: &rule.pattern.code, names, modes, codes, compiled, temporaries: 0 };
+    let mut writer = Writer { names, modes, codes, statements: String::new(), temporaries: 0 };
     let result = writer.value(&rule.result, "mode")?;
-    _ = write!(writer.compiled.statements, "return Some({result});");
-    Ok(writer.compiled)
+    _ = write!(writer.statements, "return Some({result});");
+    Ok(writer.statements)
 }
 
 struct Writer<'a> {
-    root: &'a Code,
     names: &'a [&'a str],
     modes: &'a Modes,
     codes: &'a Codes,
-    compiled: Compiled,
+    statements: String,
     temporaries: usize,
 }
 
@@ -46,7 +38,7 @@ fn integer(node: &Node) -> Option<&str> {
 impl Writer<'_> {
     fn temporary(&mut self, rust: &str) -> String {
         self.temporaries += 1;
-        _ = write!(self.compiled.statements, "let made_{} = {rust};", self.temporaries);
+        _ = write!(self.statements, "let made_{} = {rust};", self.temporaries);
         format!("made_{}", self.temporaries)
     }
 
@@ -84,9 +76,6 @@ impl Writer<'_> {
                 _ => return Err(node.line.error(format!("unknown qualifier `{qualifier}`"))),
             }
         }
-        let keeps_modes = |code: &Code| !code.is("CONVERSION") && !code.is("COMPARISON");
-        self.compiled.suits_lowered_code &=
-            mode == "mode" && code.is_some_and(|code| code.name == self.root.name && keeps_modes(code));
         let args = self.operands(code, operands, &mode)?.join(", ");
         let variant = code.map_or_else(|| head.text().map(Into::into), |code| Ok(format!("Code::{}", code.variant)))?;
         let facts = if facts.is_empty() { "Facts::empty()".into() } else { facts.join(" | ") };
