@@ -43,7 +43,8 @@ pub fn tidy(function: &mut Function) {
             bypass_if_empty(function, block);
         }
         for &block in order.iter().rev() {
-            merge_successors(function, block, usize::MAX); }
+            merge_successors(function, block, usize::MAX);
+        }
         if round == MAX_ROUNDS || !decide_terminators(function) {
             break;
         }
@@ -131,7 +132,8 @@ pub fn merge_successors(function: &mut Function, block: Block, max_length: usize
     while !function[block].is_removed()
         && let Some(exit) = jump_target(function, block)
         && function[exit.block].preds.len() == 1
-        && function[exit.block].label.is_none() && function[exit.block].insns.len() <= max_length
+        && function[exit.block].label.is_none()
+        && function[exit.block].insns.len() <= max_length
     {
         function.merge_successor(block);
     }

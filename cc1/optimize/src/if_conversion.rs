@@ -40,7 +40,7 @@ fn rewrite_branches(function: &mut Function, mut rewrite: impl FnMut(&mut Functi
         while !function[head].is_removed() && branch_condition(function, head).is_some() && rewrite(function, head) {
             changed = true;
             // Absorbing long blocks too would move them again for each branch of a long sequence.
-cleanup::merge_successors(function, head, MAX_ARM_LENGTH);
+            cleanup::merge_successors(function, head, MAX_ARM_LENGTH);
         }
     }
     if changed {
@@ -81,8 +81,8 @@ fn select(function: &mut Function, globals: &Globals, head: Block) -> bool {
     let selects =
         if_true.iter().zip(&if_false).map(|(&first, &second)| select_cost(function, condition, first, second));
     // Each further select also keeps more values alive.
-let selects = selects.filter(|&cost| cost != Some(0)).zip(0..).map(|(cost, earlier)| Some(cost? + earlier));
-let accesses = paired_accesses(function, arms);
+    let selects = selects.filter(|&cost| cost != Some(0)).zip(0..).map(|(cost, earlier)| Some(cost? + earlier));
+    let accesses = paired_accesses(function, arms);
     let speculated =
         |block: Block| &function[block].insns[..function[block].insns.len() - usize::from(accesses.is_some())];
     let work =

@@ -6,10 +6,10 @@ mod phis;
 
 use crate::alias::{Aliases, has_memory_arguments};
 use crate::available::Search;
-use crate::{cleanup, dead_code};
 use crate::edit::{Values, branch_condition, is_word, only_pred};
 use crate::knowledge::{Knowledge, cycles};
 use crate::simplify::{Simplifier, Stage};
+use crate::{cleanup, dead_code};
 use cranelift_entity::SecondaryMap;
 use rucc_modes::Mode;
 use rucc_options::Flag;
@@ -49,12 +49,10 @@ pub fn run_final(function: &mut Function, globals: &Globals) {
     number(function, globals, Stage::Final, function.options.has(Flag::TreeVrp));
 }
 
-
-
 fn number(function: &mut Function, globals: &Globals, stage: Stage, analyzes_loops: bool) {
     let dominators = Dominators::new(function);
     let carried = if analyzes_loops { cycles::analyze(function, globals, &dominators) } else { Default::default() };
-    let forwards_memory = function.options.has(Flag::TreeFre) ;
+    let forwards_memory = function.options.has(Flag::TreeFre);
     let mut walk = Walk {
         aliases: forwards_memory.then(|| Aliases::new(function, globals, &dominators.order)),
         simplifier: Simplifier::new(function, globals, &dominators, Knowledge::new(globals, carried), stage),
@@ -147,14 +145,12 @@ impl Walk<'_> {
 
     fn visit_call(&mut self, call: Value) {
         let s = &mut self.simplifier;
-        if  let Some((result, work)) = s.fold_call(call)
-        {
+        if let Some((result, work)) = s.fold_call(call) {
             self.pending.extend(work.into_iter().rev());
             return s.replace_insn(call, result);
         }
         let behavior = s.call_behavior(call, s.globals);
         if behavior.contains(Behavior::CONST)
-            
             && !has_memory_arguments(s, call)
             && let Some(earlier) = s.equal_call(call)
         {

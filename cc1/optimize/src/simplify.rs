@@ -48,7 +48,6 @@ pub enum Stage {
     Inlined,
     /// Only lowering follows.
     Final,
-    
 }
 
 /// What an instruction computes.
@@ -346,8 +345,6 @@ impl<'a> Simplifier<'a> {
     pub fn is_used_once(&self, value: Value) -> bool {
         self.uses[value] <= 1
     }
-
-    
 
     fn is_final(&self) -> bool {
         self.stage == Stage::Final

@@ -30,7 +30,10 @@ pub fn run(function: &mut Function, globals: &Globals) {
     let mut sinker = Sinker { dominators: &dominators, loops, aliases, needed_in: SecondaryMap::new() };
     for &block in &dominators.order {
         for &phi in &function[block].phis {
-            function.args(phi).zip(function[block].pred_blocks()).for_each(|(arg, pred)| sinker.note_use(function, arg, pred));
+            function
+                .args(phi)
+                .zip(function[block].pred_blocks())
+                .for_each(|(arg, pred)| sinker.note_use(function, arg, pred));
         }
     }
     // Users come first, so whole expressions move, and what arrives in a block does so in reverse order.
@@ -103,7 +106,9 @@ struct Sinker<'a> {
 
 impl Sinker<'_> {
     fn note_use(&mut self, function: &Function, value: Value, block: Block) {
-if !function.code(value).is(Properties::PURE) && function.code(value) != Code::Mem { return; }
+        if !function.code(value).is(Properties::PURE) && function.code(value) != Code::Mem {
+            return;
+        }
         let common = self.needed_in[value].map(|other| self.dominators.common(other, block));
         self.needed_in[value] = common.unwrap_or(block).into();
     }

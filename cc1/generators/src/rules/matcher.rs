@@ -139,7 +139,7 @@ impl Flattener<'_> {
     fn finish(mut self, codes: &Codes) -> Result<Case> {
         let names: Vec<&str> = self.bound.iter().map(|(name, _)| name.as_str()).collect();
         let result = results::compile(self.rule, &names, self.modes, codes)?;
-        
+
         if !self.guards.is_empty() {
             self.steps.push(Step::Test(self.guards.join(" && ")));
         }

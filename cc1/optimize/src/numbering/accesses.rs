@@ -19,7 +19,7 @@ impl Walk<'_> {
     pub(super) fn visit_store(&mut self, store: Value) {
         let s = &mut self.simplifier;
         let value = s.arg(store, 1);
-        if s[store].facts.is_plain()  {
+        if s[store].facts.is_plain() {
             if s.code(value) == Code::Undefined || self.is_already_stored(store, value) {
                 return self.simplifier.delete(store);
             }
@@ -34,8 +34,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn visit_block_operation(&mut self, insn: Value) {
-        if  let Some(accesses) = self.simplifier.scalarize_block(insn)
-        {
+        if let Some(accesses) = self.simplifier.scalarize_block(insn) {
             self.pending.extend(accesses.into_iter().rev());
             return self.simplifier.delete(insn);
         }

@@ -19,11 +19,11 @@ impl Simplifier<'_> {
     pub fn constant_at(&mut self, base: Value, offset: i64, mode: Mode) -> Option<Value> {
         let (symbol, offset) = (self.symbol_value(base)?, u64::try_from(offset).ok()?);
         match fold::contents(self.globals, symbol, offset)? {
-            Contents::Address(target, addend) if mode == Mode::POINTER  => {
+            Contents::Address(target, addend) if mode == Mode::POINTER => {
                 let address = self.symbol_ref(target);
                 Some(self.emitting(|out| out.offset(address, addend)))
             }
-            
+
             _ => fold::load(self.out.function, self.globals, symbol, offset, mode),
         }
     }
