@@ -18,3 +18,7 @@ static int table[64];
 void constant_element(int value) { table[3] = value; }
 
 int *exposed(void) { return table; }
+
+// asm: subq
+// not-asm: neg
+char *backwards(char *end, unsigned long length) { return end - length; }

@@ -35,3 +35,9 @@ unsigned loop_after_setjmp(void *place, const unsigned char *const *text) {
     for (const unsigned char *at = *text; *at; at++) hash = hash * 1000003 + *at;
     return hash;
 }
+
+// not-asm: movq %rdi,
+unsigned long constant_takes_the_result(unsigned long key, unsigned long *copy) {
+    *copy = key * 0x9e3779b97f4a7c15;
+    return key >> 7 & *copy ? 1 : 2;
+}

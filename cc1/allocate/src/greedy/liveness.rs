@@ -191,7 +191,11 @@ fn commute(function: &Function, program: &mut Program, lives: &[Spans]) {
                 let is_pinned = definition != UNDEFINED
                     && program.steps[definition as usize].kind == StepKind::Plain
                     && program.mentions_of(definition).iter().any(|it| !it.is_use() && it.fixed().is_some());
-                dies.then_some((origins[pseudo] & goal != 0, !is_pinned, definition))
+                // A constant can be made in the result's register, where a variable that lives on needs a copy.
+                (
+                    dies.then_some((origins[pseudo] & goal != 0, !is_pinned, definition)),
+                    program.recipes[pseudo].is_some(),
+                )
             };
             if merit(other) > merit(tied) {
                 program.commute(step);

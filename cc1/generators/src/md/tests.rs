@@ -34,8 +34,8 @@ fn iterators_give_a_pattern_and_a_capability_for_each_mode() {
             "ADDDI3: u16 = 1",
             r#""addl %2,%0""#,
             r#""addq %2,%0""#,
-            "code: Code::Plus, mode: Mode::SI, operand_mode: Mode::SI, is_enabled: |isa| true",
-            "mode: Mode::DI, operand_mode: Mode::DI, is_enabled: |isa| is_64_bit",
+            "code: Code::Plus, mode: Mode::SI, operand_mode: Mode::SI, cost: 1, is_enabled: |isa| true",
+            "mode: Mode::DI, operand_mode: Mode::DI, cost: 1, is_enabled: |isa| is_64_bit",
         ],
     );
 }

@@ -1,16 +1,16 @@
 use super::*;
 use crate::md::{Forms, PATTERNS, Source};
-use rucc_abi::{RBX, RSI};
+use rucc_abi::{RBX, RSI, RSP};
 use rucc_rtl::{Address, Base, Constraint, Flow, Symbol};
 use rucc_tokens::Loc;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-/// An operand that the pattern allows: memory if `wants_memory` and it can be.
-fn sample(source: Source, constraint: &Constraint, wants_memory: bool) -> Operand {
+/// An operand that the pattern allows: memory if `wants_memory` and it can be. Registers differ by `number`.
+fn sample(source: Source, constraint: &Constraint, number: usize, wants_memory: bool) -> Operand {
     let address = Address { index: Some(RSI.into()), scale: 4, ..Address::at(Base::Reg(RBX.into()), 16) };
     let forms = if let Source::Input(forms) = source { forms } else { Forms::empty() };
-    match constraint.regs.iter().last() {
+    match constraint.regs.without(RSP).iter().take(number + 1).last() {
         _ if forms.intersects(Forms::CONDITION | Forms::CARRY) => Operand::Condition(Condition::BELOW.0),
         _ if forms == Forms::ADDRESS => Operand::Addr(address),
         _ if forms == Forms::SYMBOL => {
@@ -27,8 +27,9 @@ fn print_samples(function: &mut Function, globals: &Globals, pattern: u16, out: 
     let (constraints, sources) = (&PATTERNS[usize::from(pattern)].shape.constraints, Info::of(pattern).sources);
     for in_memory in (0..=constraints.len()).filter(|&index| constraints.iter().all(|it| it.tied != Some(index as u8)))
     {
-        let mut operands: Vec<_> =
-            (0..sources.len()).map(|it| sample(sources[it], &constraints[it], it == in_memory)).collect();
+        let mut operands: Vec<_> = (0..sources.len())
+            .map(|it| sample(sources[it], &constraints[it], sources.len() - 1 - it, it == in_memory))
+            .collect();
         for (index, constraint) in constraints.iter().enumerate() {
             if let Some(tied) = constraint.tied {
                 operands[usize::from(tied)] = operands[index];
