@@ -187,6 +187,7 @@ impl Parser<'_> {
                 return Ok(());
             }
         };
+        self.note_branching();
         self.push_statement(kind, loc);
         Ok(())
     }
@@ -254,7 +255,7 @@ impl Parser<'_> {
 
     fn loop_statement(&mut self) -> Syntax<()> {
         let (keyword, unroll, loc) = (self.keyword(), self.pragmas.unroll.take(), self.advance().loc);
-        self.note_backward_target();
+        self.note_branching();
         let (mut condition, step) = match keyword {
             Some(Keyword::While) => (Some(self.parenthesized_condition()?), None),
             Some(Keyword::For) => self.parenthesized_or_skipped(Self::for_clauses)?.unwrap_or_default(),
@@ -267,7 +268,7 @@ impl Parser<'_> {
             self.check_indentation(if keyword == Some(Keyword::For) { "for" } else { "while" }, loc, first);
         }
         self.function().jumps.loops -= 1;
-        self.note_backward_target();
+
         let tests_first = keyword != Some(Keyword::Do);
         if !tests_first {
             if !self.eat_keyword(Keyword::While) {
@@ -292,7 +293,6 @@ impl Parser<'_> {
         } else {
             self.advance();
         }
-        self.note_backward_target();
         let condition = self.optional_expression(TokenKind::Semicolon, Self::condition)?;
         self.expect(TokenKind::Semicolon)?;
         Ok((condition, self.optional_expression(TokenKind::RightParen, Self::discarded)?))
@@ -340,6 +340,12 @@ impl Parser<'_> {
         if is_break { StmtKind::Break } else { StmtKind::Continue }
     }
 
+    /// Unlike the rest of `-Wreturn-type`, this is on by default.
+    fn report_mismatched_return(&mut self, loc: Loc, text: &str) {
+        let option = self.options.warnings.requested(Warning::ReturnType).map(|_| Warning::ReturnType);
+        report!(self, Severity::Required(option), loc, "{text}");
+    }
+
     fn return_statement(&mut self) -> Syntax<StmtKind> {
         let (loc, result) = (self.advance().loc, self.function().result);
         let (value_loc, function) = (self.token.loc, self.function().decl);
@@ -348,7 +354,7 @@ impl Parser<'_> {
         }
         let Some(value) = self.optional_expression(TokenKind::Semicolon, Self::rvalue)? else {
             if !self.types().is_void(result) && !self.types().is_error(result) && self.is_since(Standard::C99) {
-                violation!(self, loc, "'return' with no value, in function returning non-void");
+                self.report_mismatched_return(loc, "'return' with no value, in function returning non-void");
             } else if !self.types().is_void(result) && !self.types().is_error(result) {
                 warning!(self, [ReturnType], loc, "'return' with no value, in function returning non-void");
             }
@@ -364,7 +370,7 @@ impl Parser<'_> {
             TypeKind::Void => {
                 pedantic!(self, value_loc, "ISO C forbids 'return' with expression, in function returning void")
             }
-            _ => violation!(self, value_loc, "'return' with a value, in function returning void"),
+            _ => self.report_mismatched_return(value_loc, "'return' with a value, in function returning void"),
         }
         Ok(StmtKind::Return(Some(self.convert(value, result))))
     }

@@ -21,7 +21,9 @@ use rustc_hash::FxHashSet;
 /// What the warnings remember about the function being parsed.
 #[derive(Default)]
 pub(crate) struct FunctionWatch {
-    /// The variables declared without a value since the last place that a jump can go back to.
+    /// Some code so far may be skipped or repeated.
+    has_branched: bool,
+    /// Until then, the variables declared without a value.
     uninitialized: FxHashSet<Decl>,
     /// The statements that stand for a fall-through comment or attribute.
     fallthroughs: FxHashSet<Stmt>,

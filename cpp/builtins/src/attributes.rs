@@ -36,7 +36,7 @@ attributes! {
     Cleanup b"cleanup" 1 1;
     Cold b"cold" 0 0;
     Common b"common" 0 0;
-    Const b"const" 0 0;
+    Const b"const" | b"__const" 0 0;
     Constructor b"constructor" 0 1;
     Copy b"copy" 1 1;
     Deprecated b"deprecated" 0 1;

@@ -166,7 +166,12 @@ impl BuiltinFunction {
         [Family::Reals, Family::Integers, Family::Sizes].into_iter().find_map(|family| {
             family.suffixes().iter().find_map(|&suffix| {
                 let row = **ROWS_BY_NAME.get(name.strip_suffix(suffix.as_bytes())?)?;
-                (row.family == family).then_some(Self { row, suffix })
+                let is_library = matches!(row.meaning, Meaning::Is(Builtin::Library(_)));
+                // The C library has no `_Float16` functions, and has its own extensions only for the standard types.
+                let is_missing = is_library
+                    && family == Family::Reals
+                    && (suffix == "f16" || suffix.len() > 1 && (row.naming == Naming::Gnu || row.name == "nexttoward"));
+                (row.family == family && !is_missing).then_some(Self { row, suffix })
             })
         })
     }

@@ -13,3 +13,8 @@ int compare(int i, unsigned u, unsigned char byte, long wide, double real)
     fruit = tool; // warning: implicit conversion
     return sum + (real == 1.5); // warning: floating-point
 }
+
+int magnitudes(long wide, unsigned long limit)
+{
+    return (wide < 0 ? -wide : wide) < limit;
+}

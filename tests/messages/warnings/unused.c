@@ -32,3 +32,9 @@ int uninitialized(int n)
     }
     return total;
 }
+
+int only_typed(void)
+{
+    short sample;
+    return _Generic(sample, short: 1);
+}

@@ -40,7 +40,7 @@ impl Parser<'_> {
     fn is_unused_static(&self, decl: Decl) -> bool {
         let DeclData { flags, linkage, .. } = self.unit.decls[decl];
         linkage == Linkage::Internal
-            && !flags.intersects(DeclFlags::REFERENCED | DeclFlags::MAYBE_UNUSED | DeclFlags::KEEP)
+            && !flags.intersects(DeclFlags::REFERENCED | DeclFlags::MAYBE_UNUSED | DeclFlags::KEEP | DeclFlags::WEAKREF)
     }
 
     /// Completes a tentative definition (C17 6.9.2).

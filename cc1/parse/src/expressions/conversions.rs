@@ -137,6 +137,7 @@ impl Parser<'_> {
             }
             _ => {
                 self.check_truth_value(expr, value);
+                self.note_branching();
                 value
             }
         }

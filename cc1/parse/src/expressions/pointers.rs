@@ -103,7 +103,9 @@ impl Parser<'_> {
             _ if !is_equality => pedantic!(self, loc, "ordered comparison of pointer with integer zero"),
             _ => {}
         }
-        self.check_address_comparison(left, right, loc);
+        if is_equality {
+            self.check_address_comparison(left, right, loc);
+        }
         let ty = if self.types().is_integer(left_type) { right_type } else { left_type };
         let (left, right) = (self.convert(left, ty), self.convert(right, ty));
         Some(self.folded(ExprKind::Binary(op, left, right), Type::INT, loc))

@@ -177,7 +177,7 @@ impl Parser<'_> {
         let (controlling, controlling_loc) = self.parenthesized(|parser| {
             let loc = parser.token.loc;
             let operand = parser.unevaluated(Self::assignment_expression)?;
-            let operand = if parser.is_bit_field(operand) { operand } else { parser.rvalue(operand) };
+            let operand = if parser.is_bit_field(operand) { operand } else { parser.ignored(operand) };
             let controlling = parser.type_of(operand).unqualified();
             parser.expect(TokenKind::Comma)?;
             parser.comma_separated(|parser| parser.generic_association(controlling, &mut associations))?;

@@ -138,7 +138,6 @@ impl Parser<'_> {
             self.report(message.with_note(self.unit.labels[label].loc, "previous definition here"));
         } else {
             self.place_label(label, token.loc);
-            self.note_backward_target();
         }
         self.gnu_attributes(attributes)?;
         for item in attributes.iter() {
@@ -157,6 +156,7 @@ impl Parser<'_> {
         let Position { barrier, guard } = self.function().jumps.position;
         (self.unit.labels[label].guard, self.unit.labels[label].loc) = (guard, loc);
         self.label_states[label] = LabelState { is_defined: true, barrier, ..self.label_states[label] };
+        self.note_branching();
         self.push_statement(StmtKind::Label(label), loc);
     }
 

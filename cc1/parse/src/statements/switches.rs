@@ -23,6 +23,7 @@ impl Parser<'_> {
         }
         let (ty, barrier) = (self.type_of(value), self.function().jumps.position().barrier);
         self.function().jumps.switches.push(OpenSwitch { ty, barrier, cases: BTreeMap::new(), default: None });
+        self.note_branching();
         let body = self.substatement();
         let OpenSwitch { cases, default, .. } = self.function().jumps.switches.pop().ok_or(Abandoned)?;
         let switch = Switch { value, cases: cases.into_values().collect(), default, body: body? };

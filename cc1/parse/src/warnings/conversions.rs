@@ -191,7 +191,13 @@ impl Parser<'_> {
     }
 
     pub(crate) fn check_arm_signs(&mut self, arms: [Expr; 2], ty: Type, loc: Loc) {
-        if self.warns(Warning::SignCompare) && self.is_evaluated() && self.unsigned_beside_negative(arms, ty).is_some()
+        // The range of the first operand of GNU C's `?:` is lost when it is saved.
+        let is_saved =
+            |arm| matches!(self.expr_kind(arm), ExprKind::Name(decl) if self.unit.decls[decl].name.is_none());
+        if self.warns(Warning::SignCompare)
+            && self.is_evaluated()
+            && !is_saved(arms[0])
+            && self.unsigned_beside_negative(arms, ty).is_some()
         {
             warning!(
                 self,

@@ -122,7 +122,7 @@ impl Parser<'_> {
 
     fn check_conversions(&mut self, mut text: &[u8], dialect: Dialect, values: Option<&[Expr]>, loc: Loc) {
         if text.is_empty() {
-            warning!(self, [FormatZeroLength], loc, "zero-length format string");
+            return warning!(self, [FormatZeroLength], loc, "zero-length format string");
         }
         let mut wanted = Vec::new();
         while let Some(start) = text.iter().position(|&byte| byte == b'%') {

@@ -54,6 +54,12 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether a conditional has the shape of `x < 0 ? -x : x`.
+    fn is_absolute_value(&self, test: Expr, arms: [Expr; 2]) -> bool {
+        matches!(self.expr_kind(test), ExprKind::Binary(op, _, zero) if op.is_comparison() && self.literal_truth(zero) == Some(false))
+            && arms.into_iter().any(|arm| matches!(self.expr_kind(arm), ExprKind::Unary(UnaryOp::Negate, _)))
+    }
+
     /// The range before it is wrapped into the type.
     fn exact_range(&self, expr: Expr, depth: u8) -> Option<Range> {
         use ExprKind::*;
@@ -68,6 +74,9 @@ impl Parser<'_> {
             Member(..) => Range::of_width(self.bit_field(expr)?.width, self.types().is_signed(self.type_of(expr))),
             Convert(inner) if self.types().is_integer(self.type_of(inner)) => range(inner),
             Comma(_, value) | Assign(_, value) | Statements(_, Some(value)) => range(value),
+            Conditional(test, first, second) if self.is_absolute_value(test, [first, second]) => {
+                Range::up_to(self.range_of_type(self.type_of(expr)).high)
+            }
             Conditional(test, first, second) => match (self.literal_truth(test), range(first), range(second)) {
                 (Some(true), chosen, _) | (Some(false), _, chosen) => chosen,
                 (None, first, second) => Range { low: first.low.min(second.low), high: first.high.max(second.high) },

@@ -10,16 +10,20 @@ impl Parser<'_> {
 
     pub(crate) fn note_uninitialized(&mut self, decl: Decl) {
         let DeclData { kind: DeclKind::Local(_), attributes: None, ty, .. } = self.unit.decls[decl] else { return };
-        if self.warns(Warning::Uninitialized) && self.types().is_scalar(ty) && ty.qualifiers().is_empty() {
+        if self.warns(Warning::Uninitialized)
+            && !self.function().watch.has_branched
+            && self.types().is_scalar(ty)
+            && ty.qualifiers().is_empty()
+        {
             self.function().watch.uninitialized.insert(decl);
         }
     }
 
-    /// Code that comes later may run before the code from here on.
-    pub(crate) fn note_backward_target(&mut self) {
-        let watch = &mut self.function().watch;
-        if !watch.uninitialized.is_empty() {
-            watch.uninitialized = Default::default();
+    /// What follows may run twice, or never, so nothing in it is surely read without a value.
+    #[inline]
+    pub(crate) fn note_branching(&mut self) {
+        if let Some(function) = self.functions.last_mut() {
+            function.watch.has_branched = true;
         }
     }
 
@@ -29,7 +33,12 @@ impl Parser<'_> {
         if self.counts_reads() {
             self.reads[decl] += 1;
         }
-        if is_first && self.functions.last().is_some_and(|function| function.watch.uninitialized.contains(&decl)) {
+        if is_first
+            && self
+                .functions
+                .last()
+                .is_some_and(|function| !function.watch.has_branched && function.watch.uninitialized.contains(&decl))
+        {
             self.with_traits(mention, Traits::UNINITIALIZED);
         }
     }
