@@ -140,6 +140,14 @@ fn an_optimized_value_is_right_or_optimized_out() {
 }
 
 #[test]
+fn a_value_is_right_at_every_instruction() {
+    let script = "break *power\nrun\nset $entry = $sp\nwhile $sp <= $entry\ninfo args\nstepi\nend\n";
+    let output = Program::new("padding.c", "-O2 -g").gdb(script);
+    let values: Vec<&str> = output.lines().filter_map(|line| line.strip_prefix("x = ")).collect();
+    assert!(values.len() > 5 && values.iter().all(|&value| value == "1.5"), "{output}");
+}
+
+#[test]
 fn the_code_is_the_same_and_the_dwarf_is_valid() {
     for name in PROGRAMS {
         for level in ["-O0", "-Og", "-O2", "-O3"] {

@@ -74,7 +74,7 @@ struct Annotator<'a> {
     regions: PrimaryMap<Region, RegionData>,
     region_ids: FxHashMap<(Option<Inlining>, Option<Scope>), Region>,
     region: Region,
-    locator: Option<Locator<'a>>,
+    locator: Option<Box<Locator<'a>>>,
 }
 
 pub fn annotate(
@@ -100,7 +100,7 @@ pub fn annotate(
         regions: PrimaryMap::new(),
         region_ids: FxHashMap::default(),
         region: Region(0),
-        locator: info.has_bindings().then(|| Locator::new(function, info, writer.globals)),
+        locator: info.has_bindings().then(|| Box::new(Locator::new(function, info, writer.globals))),
     };
     annotator.region_of(None, None);
     let end = annotator.copy(listing);
@@ -127,6 +127,10 @@ impl Annotator<'_> {
         let (mut copied, mut point) = (code.start, None);
         for (index, mark) in marks.iter().enumerate() {
             match *mark {
+                Mark::Padding => {
+                    self.locate(point, None);
+                    self.is_at_label = false;
+                }
                 Mark::Block(block) => {
                     point = self.first_point(&marks[index + 1..]);
                     self.locator.iter_mut().for_each(|locator| locator.enter(block));
@@ -175,20 +179,23 @@ impl Annotator<'_> {
         }
         let is_call = self.function.code(insn) == Code::Machine && self.function.shape(insn).flow == Flow::Call;
         self.is_after_call = is_call && self.locator.is_none();
-        if let Some(mut locator) = self.locator.take() {
-            if locator.look(point.map_or_else(Bindings::default, |point| point.bindings)) {
-                locator.show(self.here());
-            }
-            // A debugger looks into a call for the caller's variables, and can stop between the lines of a template.
-            let has_lines = text[..text.len() - 1].contains(&b'\n')
-                && self.function[self.function.block_of(insn)].terminator != insn;
-            if (is_call || has_lines) && locator.look_during(insn) {
-                locator.show(Position { is_inside: true, ..self.here() });
-            }
-            self.locator = Some(locator);
-        }
+        // A debugger looks into a call for the caller's variables, and can stop between the lines of a template.
+        let is_long = is_call || self.locator.is_some() && text[..text.len() - 1].contains(&b'\n');
+        self.locate(point, is_long.then_some(insn));
         self.out.extend_from_slice(text);
         self.is_at_label = false;
+    }
+
+    /// Brings the variables' locations up to date, also for the time that the `long` instruction takes.
+    fn locate(&mut self, point: Option<Point>, long: Option<Value>) {
+        let Some(mut locator) = self.locator.take() else { return };
+        if locator.look(point.map_or_else(Bindings::default, |point| point.bindings)) {
+            locator.show(self.here());
+        }
+        if long.is_some_and(|insn| locator.look_during(insn)) {
+            locator.show(Position { is_inside: true, ..self.here() });
+        }
+        self.locator = Some(locator);
     }
 
     fn mark_line(&mut self, loc: Loc, flags: &str) {

@@ -88,7 +88,9 @@ impl<'a> DebugWriter<'a> {
     }
 
     fn file_name(&self, file: FileId) -> Vec<u8> {
-        self.globals.options.remap_path(self.source.places.file_name(file), PathPurpose::Debug)
+        let name = self.globals.options.remap_path(self.source.places.file_name(file), PathPurpose::Debug);
+        // An empty name would end the line table's list of files.
+        if name.is_empty() { b"<unknown>".to_vec() } else { name }
     }
 }
 

@@ -100,18 +100,22 @@ impl Dwarf {
         for relocation in &section.relocations {
             write_bytes(out, &bytes[written..relocation.offset]);
             written = relocation.offset + usize::from(relocation.size);
-            put!(out, if relocation.size == 8 { "\t.quad " } else { "\t.long " });
+            let (directive, addend) =
+                (if relocation.size == 8 { "\t.quad " } else { "\t.long " }, Addend(relocation.addend));
             match relocation.target {
                 // The linker follows a merged string only by its offset from the section's own symbol.
-                RelocationTarget::Section(SectionId::DebugStr) => put!(out, SectionId::DebugStr.name()),
-                RelocationTarget::Section(target) => put!(out, ".L", target.name()),
+                RelocationTarget::Section(SectionId::DebugStr) => {
+                    put!(out, directive, SectionId::DebugStr.name(), addend)
+                }
+                RelocationTarget::Section(target) => put!(out, directive, ".L", target.name(), addend),
                 RelocationTarget::Symbol(index) => match self.targets[index] {
-                    Target::Code(position) => put!(out, position),
-                    Target::Symbol(symbol) => put!(out, &globals.symbols[symbol]),
-                    Target::ThreadLocal(symbol) => put!(out, &globals.symbols[symbol], "@dtpoff"),
+                    Target::Code(position) => put!(out, directive, position),
+                    Target::Symbol(symbol) => put!(out, directive, &globals.symbols[symbol]),
+                    // binutils reads only the 32-bit relocation.
+                    Target::ThreadLocal(symbol) => put!(out, "\t.long ", &globals.symbols[symbol], "@dtpoff,0"),
                 },
             }
-            put!(out, Addend(relocation.addend), "\n");
+            put!(out, "\n");
         }
         write_bytes(out, &bytes[written..]);
     }

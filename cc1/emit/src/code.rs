@@ -30,6 +30,8 @@ pub struct Listing {
 
 pub enum Mark {
     Block(Block),
+    /// No-ops that align the next block.
+    Padding,
     /// With its lines, if it has any.
     Insn(Value, Range<usize>),
 }
@@ -104,6 +106,7 @@ impl<'a> FunctionWriter<'a> {
         for (position, &block) in function.layout.iter().enumerate() {
             let previous = position.checked_sub(1).map(|position| function.layout[position]);
             if self.starts_hot_loop(block, &is_written) {
+                self.marks.extend(function.debug.is_some().then_some(Mark::Padding));
                 put!(self.printer.out, "\t.p2align 4,,10\n\t.p2align 3\n");
             }
             is_written[block.index()] = true;
