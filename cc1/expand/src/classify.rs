@@ -283,6 +283,9 @@ impl<'a> Rules<'a> {
         }
         let pattern = self.classify(element, offset)?;
         let period = (offset % 8 + self.types.size(element)?).div_ceil(8).max(1);
+        if size == 0 && period > 2 {
+            return None;
+        }
         for index in first..end.div_ceil(8) {
             let class = pattern.classes[(first + (index - first) % period) as usize];
             result.mark(index * 8, end.min(index * 8 + 8), class, class);

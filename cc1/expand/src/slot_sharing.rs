@@ -44,7 +44,8 @@ impl SharedSlots {
 impl Expander<'_, '_> {
     /// Memory for a variable that the innermost scope declares.
     pub fn scoped_slot(&mut self, layout: SlotData) -> Object {
-        if layout.size < if self.is_optimizing() { LEAST_SHARED_SIZE_OPTIMIZING } else { LEAST_SHARED_SIZE } {
+        let least = if self.is_optimizing() { LEAST_SHARED_SIZE_OPTIMIZING } else { LEAST_SHARED_SIZE };
+        if layout.size < least || !self.cx.options.reuses_stack {
             return self.slot(layout);
         }
         let (shared, slots) = (&mut self.shared_slots, &mut self.rtl.function.slots);

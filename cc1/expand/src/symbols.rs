@@ -137,7 +137,11 @@ impl<'a> Context<'a> {
         let is_plain_inline = data.flags
             & (DeclFlags::DECLARED_INLINE | DeclFlags::ALWAYS_INLINE | DeclFlags::INLINE_ONLY)
             == DeclFlags::DECLARED_INLINE;
-        data.flags.contains(DeclFlags::KEEP) || is_plain_inline && self.options.has(Flag::KeepInlineFunctions)
+        // As in gcc, an unused variable, such as a version string, stays in an unoptimized object.
+        let is_file_variable = data.linkage == Linkage::Internal && matches!(data.kind, DeclKind::Static(_));
+        data.flags.contains(DeclFlags::KEEP)
+            || is_file_variable && self.options.function.level == OptLevel::O0
+            || is_plain_inline && self.options.has(Flag::KeepInlineFunctions)
     }
 
     /// The assembler's name for it, unless the compiler is to invent one.

@@ -58,7 +58,7 @@ pub const TUNING_FLAGS: Names = Names("\
     sched2-use-superblocks sched2-use-traces schedule-fusion schedule-insns schedule-insns2 section-anchors see \
     sel-sched-pipelining sel-sched-pipelining-outer-loops sel-sched-reschedule-pipelined selective-scheduling \
     selective-scheduling2 show-column shrink-wrap-separate simd-cost-model= split-ivs-in-unroller split-loops \
-    split-paths split-wide-types split-wide-types-early ssa-backprop ssa-phiopt stack-reuse= stdarg-opt \
+    split-paths split-wide-types split-wide-types-early ssa-backprop ssa-phiopt stdarg-opt \
     strength-reduce strict-volatile-bitfields sync-libcalls tabstop= time-report-details \
     toplevel-reorder tracer track-macro-expansion track-macro-expansion= trampolines tree-bit-ccp \
     tree-builtin-call-dce tree-coalesce-inlined-vars tree-coalesce-vars tree-copy-prop tree-copyrename tree-cselim \

@@ -93,6 +93,8 @@ pub struct Options {
     pub big_endian_records: bool,
     /// The byte that `-ftrivial-auto-var-init=` puts in variables without an initializer.
     pub automatic_fill: Option<u8>,
+    /// Off for `-fstack-reuse=none`.
+    pub reuses_stack: bool,
     /// The names given to `-fno-builtin-NAME`.
     pub disabled_builtins: Vec<String>,
     pub warnings: WarningSettings,
@@ -124,6 +126,7 @@ impl Default for Options {
             microsoft_layout: false,
             big_endian_records: false,
             automatic_fill: None,
+            reuses_stack: true,
             disabled_builtins: Vec::new(),
             warnings: WarningSettings::default(),
             rtl_dumps: Vec::new(),

@@ -42,6 +42,7 @@ const CF_PROTECTIONS: &[(&str, u8)] = &[("none", 0), ("check", 0), ("branch", 1)
 const BYTE_ORDERS: &[(&str, bool)] = &[("big-endian", true), ("little-endian", false), ("native", false)];
 const FILLS: &[(&str, Option<u8>)] = &[("uninitialized", None), ("zero", Some(0)), ("pattern", Some(0xfe))];
 const PROFILE_UPDATES: &[(&str, bool)] = &[("single", false), ("atomic", true), ("prefer-atomic", true)];
+const STACK_REUSES: &[(&str, bool)] = &[("all", true), ("named_vars", true), ("none", false)];
 const COLOURS: &[(&str, Option<bool>)] = &[("never", Some(false)), ("always", Some(true)), ("auto", None)];
 
 fn choose<T: Copy>(choices: &[(&str, T)], value: &str) -> Result<T, Rejection> {
@@ -160,6 +161,7 @@ impl Parser {
             "diagnostics-color" => options.warnings.colour = choose(COLOURS, value)?,
             "diagnostics-format" => options.warnings.as_json = choose(&[("text", false), ("json", true)], value)?,
             "max-errors" => options.warnings.max_errors = Some(number(value)?).filter(|&count| count != 0),
+            "stack-reuse" => options.reuses_stack = choose(STACK_REUSES, value)?,
             "sso-struct" => options.big_endian_records = choose(BYTE_ORDERS, value)?,
             "trivial-auto-var-init" => options.automatic_fill = choose(FILLS, value)?,
             "pack-struct" => match number(value)? {
