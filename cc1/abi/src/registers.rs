@@ -106,7 +106,21 @@ pub fn register_name(reg: HardReg, size: u32) -> &'static str {
 /// The register that an asm clobber or a register variable names, at any width.
 pub fn register_named(name: &str) -> Option<HardReg> {
     let name = name.strip_prefix(['%', '#']).unwrap_or(name);
+    if let Ok(number) = name.parse() {
+        return numbered_by_gcc(number);
+    }
     let high_byte = ["ah", "ch", "dh", "bh"].iter().position(|&high| high == name).map(|number| HardReg(number as u8));
     let is_named = |reg: &HardReg| [1, 2, 4, 8, 32].into_iter().any(|size| register_name(*reg, size) == name);
     high_byte.or_else(|| (0..=ST1.0).map(HardReg).find(is_named))
+}
+
+/// An `asm` may name a register by its number within gcc.
+fn numbered_by_gcc(number: u8) -> Option<HardReg> {
+    match number {
+        0..=9 => Some([RAX, RDX, RCX, RBX, RSI, RDI, RBP, RSP, ST0, ST1][usize::from(number)]),
+        20..=27 => Some(xmm(number - 20)),
+        36..=43 => Some(HardReg(R8.0 + number - 36)),
+        44..=51 => Some(xmm(number - 36)),
+        _ => None,
+    }
 }
