@@ -382,6 +382,9 @@ rows! {
     "drem" "scalb" => Reals Gnu "T(T, T)" MATH OTHER;
     "jn" "yn" => Reals Gnu "T(int, T)" MATH OTHER;
     "lgamma" => Reals C99 "T(T)" PLAIN OTHER;
+    "lgamma_r" "gamma_r" => Single Gnu "double(double, int*)" PLAIN OTHER;
+    "lgammaf_r" "gammaf_r" => Single Gnu "float(float, int*)" PLAIN OTHER;
+    "lgammal_r" "gammal_r" => Single Gnu "long double(long double, int*)" PLAIN OTHER;
     "gamma" => Reals Gnu "T(T)" PLAIN OTHER;
     "lgamma_r" => Single Gnu "double(double, int*)" PLAIN OTHER;
     "lgammaf_r" => Single Gnu "float(float, int*)" PLAIN OTHER;
