@@ -14,6 +14,7 @@ mod tags;
 mod unit;
 
 pub(crate) use compound_literals::AfterType;
+pub(crate) use derivation::LARGEST_OBJECT;
 pub(crate) use functions::FunctionState;
 pub(crate) use specifiers::WIDEST_BIT_INT;
 

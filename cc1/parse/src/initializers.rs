@@ -3,6 +3,7 @@
 mod designators;
 mod values;
 
+use crate::declarations::LARGEST_OBJECT;
 use crate::prelude::*;
 use crate::warnings::Omissions;
 use designators::Range;
@@ -58,12 +59,18 @@ struct Walk {
     union_members: FxHashMap<(u64, u32), u64>,
     /// The elements given to an array of unknown length.
     open_length: u64,
-    /// How many items the lists have had, and whether one was anything but a plain zero.
-    items: u32,
-    has_nonzero_item: bool,
+    /// The lists have had an item, and they have had more than one plain zero, which may leave out anything.
+    has_item: bool,
+    is_more_than_zero: bool,
     omissions: Omissions,
     /// The offset and the first bit of each scalar that has a value. Kept only for `-Woverride-init`.
     given: rustc_hash::FxHashSet<(u64, Option<u8>)>,
+}
+
+impl Walk {
+    fn count_item(&mut self, is_zero: bool) {
+        self.is_more_than_zero |= !is_zero || std::mem::replace(&mut self.has_item, true);
+    }
 }
 
 impl Parser<'_> {
@@ -83,8 +90,8 @@ impl Parser<'_> {
             end: 0,
             union_members: FxHashMap::default(),
             open_length: 0,
-            items: 0,
-            has_nonzero_item: false,
+            has_item: false,
+            is_more_than_zero: false,
             omissions: Omissions::default(),
             given: Default::default(),
         };
@@ -101,12 +108,16 @@ impl Parser<'_> {
             },
         )?;
         self.flush_run(&mut walk);
-        if walk.items > 1 || walk.has_nonzero_item {
+        if walk.is_more_than_zero {
             self.warn_of_omissions(walk.omissions);
         }
         let mut extra_size = 0;
         if let TypeKind::Array(element, ArrayLength::Unknown) = self.kind_of(ty) {
             ty = self.unit.types.array_of(element, ArrayLength::Fixed(walk.open_length));
+            if self.types().size(ty).is_some_and(|size| size > LARGEST_OBJECT) {
+                error!(self, self.cursor.previous, "size of array is too large");
+                ty = Type::ERROR;
+            }
         } else if let Some(record) = self.types().record(ty).filter(|_| walk.open_length > 0)
             && let Some(last) = record.fields.last().filter(|last| self.types().is_unsized_array(last.ty))
         {
@@ -184,10 +195,11 @@ impl Parser<'_> {
                 warning!(self, loc, "braces around scalar initializer");
             }
             self.nested(|parser| parser.braced_list(walk, part))?;
-        } else if !(self.at(TokenKind::Embedded) && self.add_embedded(walk, path)) {
+        } else if !(self.at(TokenKind::Number) && self.add_plain_number(walk, path)
+            || self.at(TokenKind::Embedded) && self.add_embedded(walk, path))
+        {
             let value = self.nested(Self::assignment_expression)?;
-            walk.items = walk.items.saturating_add(1);
-            walk.has_nonzero_item |= !matches!(self.expr_kind(value), ExprKind::Integer(0));
+            walk.count_item(matches!(self.expr_kind(value), ExprKind::Integer(0)));
             let whole = path[0].whole;
             if is_first && self.is_string_for(whole.ty, value) {
                 self.add_value(walk, whole, value, loc);
@@ -219,8 +231,9 @@ impl Parser<'_> {
     fn elides_braces(&self, ty: Type, value: Expr) -> bool {
         match self.kind_of(ty) {
             TypeKind::Array(..) => {
-                !self.is_string_for(ty, value)
-                    && !(self.types().compatible_unqualified(ty, self.type_of(value)) && self.is_array_literal(value))
+                let is_copied =
+                    self.types().compatible_unqualified(ty, self.type_of(value)) && self.is_array_literal(value);
+                !is_copied && !self.is_string_for(ty, value)
             }
             TypeKind::Record(_) => !self.types().compatible_unqualified(ty, self.type_of(value)),
             TypeKind::Vector { .. } => !self.types().is_vector(self.type_of(value)),
@@ -299,8 +312,8 @@ impl Parser<'_> {
         match self.kind_of(whole.ty) {
             TypeKind::Array(_, ArrayLength::Unknown) => walk.open_length = walk.open_length.max(index + 1),
             TypeKind::Record(record) if self.unit.types.records[record].is_union => {
-                if walk.union_members.insert((whole.offset, whole.depth), index).is_some_and(|earlier| earlier != index)
-                {
+                let earlier = walk.union_members.insert((whole.offset, whole.depth), index);
+                if earlier.is_some_and(|earlier| earlier != index) {
                     self.clear(walk, whole);
                 }
             }
@@ -315,7 +328,7 @@ impl Parser<'_> {
                         && !is_empty
                         && (walk.is_of_array
                             || self.at(TokenKind::LeftBrace)
-                            || !self.types().element(part.ty).is_some_and(|it| self.types().size(it) == Some(1))) =>
+                            || self.types().element(part.ty).is_none_or(|it| self.types().size(it) != Some(1))) =>
                     {
                         error!(self, loc, "initialization of flexible array member in a nested context")
                     }

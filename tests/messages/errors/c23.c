@@ -14,3 +14,4 @@ void call(void)
 {
     none(1); // error: too many arguments
 }
+int old(a) int a; { return a; } // warning: no old-style function definitions

@@ -10,3 +10,4 @@ void rows(int n)
 {
     int grid[][n] = { { 1 } }; // error: variable-sized object
 }
+char endless[] = { [0x7ffffffffffffffe] = 1, 2 }; // error: too large

@@ -119,7 +119,20 @@ impl Parser<'_> {
         };
         let generic: Vec<usize> = (0..count).filter(is_generic).collect();
         let given = || generic.iter().map(|&index| self.type_of(arguments[index]));
-        let real_of = |ty| if types.is_float(types.component(ty)) { types.component(ty) } else { Type::DOUBLE };
+        // Functions that all round to one `_FloatN` type take an integer as a `_Float64`.
+        let result_of =
+            |&function: &Expr| Some(types.kind(types.prototype(types.pointee(self.type_of(function))?)?.result));
+        let narrows_to = |kind| functions.iter().all(|function| result_of(function) == Some(TypeKind::Float(kind)));
+        let takes_float64 = |params: &&[Type]| types.kind(params[0]) == TypeKind::Float(FloatKind::Float64);
+        let of_integer = match signatures.iter().copied().find(takes_float64) {
+            Some(params)
+                if [FloatKind::Float16, FloatKind::Float32, FloatKind::Float32x].into_iter().any(narrows_to) =>
+            {
+                params[0]
+            }
+            _ => Type::DOUBLE,
+        };
+        let real_of = |ty| if types.is_float(types.component(ty)) { types.component(ty) } else { of_integer };
         let real = given().map(real_of).reduce(|left, right| types.common_real(left, right)).unwrap_or(Type::DOUBLE);
         let is_complex = given().any(|ty| types.is_complex(ty));
         let misfit = |params: &[Type]| {

@@ -6,7 +6,7 @@ use super::specifiers::{Position, Specifiers};
 use crate::NESTING_LIMIT;
 use crate::prelude::*;
 
-pub(super) const LARGEST_OBJECT: u64 = i64::MAX as u64;
+pub(crate) const LARGEST_OBJECT: u64 = i64::MAX as u64;
 
 pub(super) struct Derived {
     pub ty: Type,

@@ -350,10 +350,10 @@ impl Parser<'_> {
             Err(problem) => return error!(self, loc, "{problem}"),
         }
         match base {
-            Base::Word(TypeWord::Long) if words.longs == 2 && !self.is_since(Standard::C99) => {
-                if self.is_strict() && self.options.warnings.requested(Warning::LongLong) != Some(false) {
-                    violation!(self, loc, "ISO C90 does not support 'long long'");
-                }
+            Base::Word(TypeWord::Long)
+                if words.longs == 2 && self.options.warnings.requested(Warning::LongLong) != Some(false) =>
+            {
+                pedantic!(self, before C99, loc, "ISO C90 does not support 'long long'")
             }
             Base::Word(TypeWord::Bool) => pedantic!(self, before C99, loc, "ISO C90 does not support boolean types"),
             Base::Word(TypeWord::Complex) => pedantic!(self, before C99, loc, "ISO C90 does not support complex types"),

@@ -8,6 +8,9 @@ use rucc_tokens::literal::{self, Encoding, FloatSuffix, IntegerLength, NumberKin
 impl Parser<'_> {
     pub(crate) fn number(&mut self) -> Expr {
         let Token { name, loc, .. } = self.advance();
+        if let Some(value) = self.plain_int(name) {
+            return self.node(ExprKind::Integer(value.into()), Type::INT, loc);
+        }
         let number = match self.numbers.get(&name) {
             Some(&(kind, ty)) => self.node(kind, ty, loc),
             None => self.read_number(name, loc),
@@ -17,6 +20,19 @@ impl Parser<'_> {
         } else {
             number
         }
+    }
+
+    /// The value of the commonest kind of number: an `int` in decimal or hexadecimal, without a suffix.
+    #[inline]
+    pub(crate) fn plain_int(&self, spelling: Name) -> Option<i32> {
+        let (digits, radix) = match self.reader.names.bytes(spelling) {
+            [b'0', b'x', digits @ ..] if !digits.is_empty() => (digits, 16),
+            digits @ ([b'0'] | [b'1'..=b'9', ..]) => (digits, 10),
+            _ => return None,
+        };
+        digits.iter().try_fold(0i32, |value, &digit| {
+            value.checked_mul(radix as i32)?.checked_add(char::from(digit).to_digit(radix)? as i32)
+        })
     }
 
     fn read_number(&mut self, name: Name, loc: Loc) -> Expr {

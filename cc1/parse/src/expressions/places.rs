@@ -138,6 +138,7 @@ impl Parser<'_> {
             }
             _ if is_imaginary => {
                 let zero = self.zero_of(ty, loc);
+                let zero = self.with_traits(zero, self.traits_of_value(operand) & Traits::VARIABLE);
                 self.after(self.effects_of(operand), zero)
             }
             _ => operand,

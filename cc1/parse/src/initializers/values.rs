@@ -58,6 +58,26 @@ impl Parser<'_> {
         true
     }
 
+    /// Takes a number for a static table of integers without making a node, if there is nothing to say about it.
+    pub(super) fn add_plain_number(&mut self, walk: &mut Walk, path: &mut Path) -> bool {
+        let Some(value) = self.plain_int(self.token.name).filter(|_| walk.duration == Duration::Static) else {
+            return false;
+        };
+        let Some(part) = self.current_part(path).filter(|part| !part.is_byte_swapped) else { return false };
+        let TypeKind::Integer { rank, signed } = self.kind_of(part.ty) else { return false };
+        let is_plain = value.leading_zeros() + rank.bits() >= i32::BITS + u32::from(signed)
+            && self.types().is_array(path[path.len() - 1].whole.ty)
+            && !self.diagnostics.is_on(Warning::OverrideInit)
+            && self.peek(1).kind == TokenKind::Comma;
+        if is_plain {
+            let loc = self.advance().loc;
+            self.enter_part(walk, path, loc);
+            self.add_bytes(walk, part.offset, &i128::from(value).to_le_bytes()[..rank.bits() as usize / 8]);
+            walk.count_item(value == 0);
+        }
+        is_plain
+    }
+
     fn is_character(&self, ty: Type) -> bool {
         matches!(self.kind_of(ty), TypeKind::Char { .. } | TypeKind::Integer { rank: IntegerRank::Char, .. })
     }

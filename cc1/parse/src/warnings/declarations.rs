@@ -79,6 +79,9 @@ impl Parser<'_> {
     }
 
     pub(crate) fn check_old_style_definition(&mut self, earlier: Type, loc: Loc) {
+        if self.is_since(Standard::C23) && self.options.warnings.requested(Warning::OldStyleDefinition).is_none() {
+            violation!(self, loc, "C23 has no old-style function definitions");
+        }
         warning!(self, [OldStyleDefinition], loc, "old-style function definition");
         if self.types().prototype(earlier).is_none_or(|earlier| earlier.params.is_none()) {
             warning!(self, [StrictPrototypes], loc, "function declaration isn't a prototype");
