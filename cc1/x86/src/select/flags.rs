@@ -195,10 +195,14 @@ impl Selector<'_> {
         Some((tested, args, self.sink(operation, args, comparison)?))
     }
 
-    /// Tests a counter against zero by the subtraction that steps it, as in `while (count--)`.
-    fn count_down(&mut self, code: Code, [counter, zero]: [Value; 2], comparison: Value) -> Option<Condition> {
+    /// Tests a counter's old value against zero by the subtraction that steps it, as in `while (count--)`.
+    fn count_down(&mut self, code: Code, [tested, bound]: [Value; 2], comparison: Value) -> Option<Condition> {
+        let counter = match (self.code(tested), self.int(bound)?) {
+            (Code::Phi, 0) => tested,
+            (Code::Plus, -1) if matches!(code, Code::Eq | Code::Ne) && self.arg(tested, 1) == bound => self.arg(tested, 0),
+            _ => return None,
+        };
         let against_one = match code {
-            _ if self.code(counter) != Code::Phi || self.int(zero) != Some(0) => return None,
             Code::Eq => Code::Ltu,
             Code::Ne => Code::Geu,
             Code::Le => Code::Lt,
