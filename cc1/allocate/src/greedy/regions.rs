@@ -1,8 +1,8 @@
 //! The parts of a function in which a web should be allocated apart from the rest of it.
 //!
 //! One kind is a crowded loop that the web only passes through: it gets a register there only if one is left over. The
-//! other is the start of the function up to an early exit that calls nothing. If values that live across calls stay in
-//! scratch registers there, the prologue can wait until after it.
+//! other is the start of the function up to an early exit that calls nothing. If the values that will need
+//! callee-saved registers stay in scratch ones there, the prologue can wait until after it.
 
 use super::Problem;
 use super::assign::Assignment;
@@ -17,7 +17,8 @@ pub struct Regions {
     /// For general and for vector registers: the loops that want more than there are, outer ones first.
     crowded: [Vec<Span>; 2],
     frameless: Spans,
-    calls: Vec<Point>,
+    /// Where the scratch registers will not do: at calls, and where a loop has more values than those. In order.
+    pinches: Vec<Point>,
 }
 
 /// The blocks that could run before the prologue.
@@ -73,11 +74,14 @@ impl Regions {
         let Problem { program, timeline, .. } = problem;
         let calls = program.steps.iter().zip(0..).filter(|(step, _)| step.kind == StepKind::Call);
         let frameless = timeline.stretches.iter().filter(|it| problem.early_exits.is_frameless(it.block));
-        Self {
-            crowded: [GENERAL, VECTOR].map(|class| crowded_loops(problem, assignment, class)),
-            frameless: frameless.map(|stretch| stretch.span).collect(),
-            calls: calls.map(|(_, step)| point(step, CLOBBER)).collect(),
-        }
+        let mut pinches: Vec<Point> = calls.map(|(_, step)| point(step, CLOBBER)).collect();
+        let crowded = [GENERAL, VECTOR].map(|class| crowded_loops(problem, assignment, class, &mut pinches));
+        pinches.sort_unstable();
+        Self { crowded, frameless: frameless.map(|stretch| stretch.span).collect(), pinches }
+    }
+
+    pub fn is_frameless(&self, at: Point) -> bool {
+        covers(&self.frameless, at)
     }
 
     /// The spans, each of whole blocks, in which a web's whole interval is best treated apart.
@@ -94,10 +98,10 @@ impl Regions {
                 }
             }
         }
-        let crosses_call = |span: &Span| {
-            self.calls.get(self.calls.partition_point(|&call| call < span.start)).is_some_and(|&call| call < span.end)
+        let is_pinched = |span: &Span| {
+            self.pinches.get(self.pinches.partition_point(|&at| at < span.start)).is_some_and(|&at| at < span.end)
         };
-        if covers(&self.frameless, whole.spans[0].start) && whole.spans.iter().any(crosses_call) {
+        if self.is_frameless(whole.spans[0].start) && whole.spans.iter().any(is_pinched) {
             apart.extend_from_slice(&self.frameless);
             apart.sort_unstable();
         }
@@ -105,7 +109,7 @@ impl Regions {
     }
 }
 
-fn crowded_loops(problem: &Problem, assignment: &Assignment, class: RegSet) -> Vec<Span> {
+fn crowded_loops(problem: &Problem, assignment: &Assignment, class: RegSet, pinches: &mut Vec<Point>) -> Vec<Span> {
     let Problem { program, timeline, loops, .. } = problem;
     let regs = class.intersection(program.allocatable);
     let mut members = problem.webs.webs.iter().filter(|&(web, _)| problem.class_of(web) == regs).peekable();
@@ -118,12 +122,17 @@ fn crowded_loops(problem: &Problem, assignment: &Assignment, class: RegSet) -> V
         changes[span.end as usize] -= 1;
     }
     let mut is_crowded = vec![false; loops.loops.len()];
-    let mut live = 0;
+    let (mut live, has_saved) = (0, !regs.intersection(program.callee_saved).is_empty());
     for stretch in &timeline.stretches {
         for at in stretch.span.start..stretch.span.end {
             live += changes[at as usize];
             if let Some(id) = loops.innermost(stretch.block) {
-                is_crowded[id.index()] |= live > regs.difference(assignment.occupancy.at(at).reserved()).len() as i32;
+                let free = regs.difference(assignment.occupancy.at(at).reserved());
+                is_crowded[id.index()] |= live > free.len() as i32;
+                let is_new = pinches.last().is_none_or(|&last| !stretch.span.indices().contains(&(last as usize)));
+                if has_saved && is_new && live > free.difference(program.callee_saved).len() as i32 {
+                    pinches.push(at);
+                }
             }
         }
     }

@@ -51,7 +51,11 @@ impl Assigner<'_> {
             }
             let graph = self.graph_of(id);
             let inside: Vec<bool> = graph.sites.iter().map(|site| covers(&apart, site.span.start)).collect();
-            for (part, _) in graph.divide(self.problem, self.interval(id), &inside) {
+            for (mut part, is_apart) in graph.divide(self.problem, self.interval(id), &inside) {
+                let scratch = part.regs.intersection(self.problem.program.scratch());
+                if is_apart && regions.is_frameless(part.spans[0].start) && !scratch.is_empty() {
+                    part.regs = scratch;
+                }
                 let (weight, part) = (self.weigh(&part), self.result.intervals.push(part));
                 self.enqueue(part, weight);
             }
