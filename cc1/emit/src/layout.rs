@@ -6,7 +6,7 @@
 use crate::{flow, tails};
 use cranelift_entity::EntityRef;
 use rucc_options::{Flag, OptLevel};
-use rucc_rtl::{Block, Code, Flow, Function, Globals, Loops};
+use rucc_rtl::{Block, BlockData, Code, Flow, Function, Globals, Loops};
 
 /// Falling through in place of a jump also saves an instruction. So the body of an `if` stays in line unless it runs
 /// less than a third of the time.
@@ -18,6 +18,10 @@ const COLD_FREQUENCY: f32 = 0.004;
 /// The most instructions to repeat in place of a jump to a computed goto, and to a return.
 const MAX_REPEATED_DISPATCH: usize = 10;
 const MAX_REPEATED_RETURN: usize = 3;
+/// The same for a block on the way to a dispatch, such as the step of `for (;; pc++) switch (*pc)`.
+const MAX_REPEATED_STEP: usize = 3;
+/// The share of a dispatch's runs that must come from a handler, for that to get its own copy.
+const MIN_DISPATCH_SHARE: f32 = 0.0002;
 
 pub fn lay_out_blocks(function: &mut Function, _: &Globals) {
     if function.options.level > OptLevel::O0 {
@@ -60,19 +64,27 @@ pub fn repeated_successor(function: &Function, block: Block) -> Option<Block> {
         return None;
     }
     let target = &function[data.succs[0].block];
-    let limit = match flow(function, target.terminator)? {
-        Flow::Indirect | Flow::Leave
-            if options.for_size || data.frequency < COLD_FREQUENCY && function.labels.is_empty() =>
-        {
-            0
-        }
-        Flow::Indirect => MAX_REPEATED_DISPATCH,
-        Flow::Leave => MAX_REPEATED_RETURN,
+    let is_used = |threshold| !options.for_size && (data.frequency >= threshold || !function.labels.is_empty());
+    let leads_to_dispatch = || {
+        let dispatches = |next: Block| flow(function, function[next].terminator) == Some(Flow::Indirect);
+        target.succ_blocks().all(dispatches) && repeated_successor(function, data.succs[0].block).is_some()
+    };
+    let Some(exit) = flow(function, target.terminator) else {
+        let is_step = is_used(MIN_DISPATCH_SHARE * target.frequency) && leads_to_dispatch();
+        return (is_step && is_short(function, target, MAX_REPEATED_STEP)).then_some(data.succs[0].block);
+    };
+    let limit = match exit {
+        Flow::Indirect if is_used(MIN_DISPATCH_SHARE * target.frequency) => MAX_REPEATED_DISPATCH,
+        Flow::Leave if is_used(COLD_FREQUENCY) => MAX_REPEATED_RETURN,
+        Flow::Indirect | Flow::Leave => 0,
         _ => return None,
     };
-    let mut insns = target.insns.iter().filter(|&&insn| function.code(insn) == Code::Machine);
-    let is_short = insns.clone().nth(limit).is_none();
-    (is_short && insns.all(|&insn| function.special(insn).is_none())).then_some(data.succs[0].block)
+    is_short(function, target, limit).then_some(data.succs[0].block)
+}
+
+fn is_short(function: &Function, block: &BlockData, limit: usize) -> bool {
+    let mut insns = block.insns.iter().filter(|&&insn| function.code(insn) == Code::Machine);
+    insns.clone().nth(limit).is_none() && insns.all(|&insn| function.special(insn).is_none())
 }
 
 fn chained_order(function: &Function) -> Vec<Block> {

@@ -199,7 +199,9 @@ impl Selector<'_> {
     fn count_down(&mut self, code: Code, [tested, bound]: [Value; 2], comparison: Value) -> Option<Condition> {
         let counter = match (self.code(tested), self.int(bound)?) {
             (Code::Phi, 0) => tested,
-            (Code::Plus, -1) if matches!(code, Code::Eq | Code::Ne) && self.arg(tested, 1) == bound => self.arg(tested, 0),
+            (Code::Plus, -1) if matches!(code, Code::Eq | Code::Ne) && self.arg(tested, 1) == bound => {
+                self.arg(tested, 0)
+            }
             _ => return None,
         };
         let against_one = match code {
