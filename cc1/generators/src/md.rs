@@ -21,7 +21,7 @@ pub fn compile(sources: &[Source], modes: &Modes, codes: &Codes) -> Result<Strin
     Ok([
         tables::instructions(&description)?,
         tables::named_patterns(&matcher)?,
-        matcher.to_rust(),
+        matcher.into_rust(),
         rewrites::to_rust("split", &description.splits, &description)?,
         rewrites::to_rust("peephole", &description.peepholes, &description)?,
     ]

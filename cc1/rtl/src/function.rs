@@ -31,7 +31,7 @@ bitflags::bitflags! {
         const OPAQUE = 1 << 3;
         const FLATTEN = 1 << 4;
         /// Control can come back to a `setjmp`, `receiver` or `landing_pad` by an edge that the CFG lacks. So every
-        /// slot counts as escaped, and the allocator gives each value that outlives a call a slot of its own.
+        /// slot counts as escaped, and the allocator gives each value that is live there a slot of its own.
         const RESUMES = 1 << 5;
         const HOT = 1 << 6;
         /// It has no prologue or epilogue.

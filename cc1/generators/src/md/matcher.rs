@@ -97,7 +97,7 @@ impl<'a> Matcher<'a> {
         Ok(Case { steps, action })
     }
 
-    pub fn to_rust(self) -> String {
+    pub fn into_rust(self) -> String {
         let mut out: String = self.description.predicates.iter().map(predicate_function).collect();
         let (mut dispatch, mut compare) = (String::new(), String::new());
         for (code, tree) in self.trees {
