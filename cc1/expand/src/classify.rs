@@ -256,7 +256,7 @@ impl<'a> Rules<'a> {
             let start = offset + field.offset;
             match (field.bits, self.types.kind(field.ty)) {
                 // In a union, gcc takes a bit-field for the smallest integer that holds it.
-                (Some(bits), _) if record.is_union && record.size > 0 => {
+                (Some(bits), _) if record.is_union && offset % 8 + record.size > 0 => {
                     let size = u64::from(bits.width.div_ceil(8).next_power_of_two());
                     start
                         .is_multiple_of(size)

@@ -31,17 +31,20 @@ impl Expander<'_, '_> {
         let place = self.object(object);
         let address = self.address(place);
         let ExprKind::Member(whole, index) = data.kind else { return address };
-        let is_bounded = || self.types.is_scalar(data.ty) || !self.is_last_member(whole, index);
-        let Some(size) = self.types.size(data.ty).filter(|_| is_sized && is_bounded()) else { return address };
+
+        let Some(size) = self.types.size(data.ty).filter(|_| is_sized && self.is_bounded(object, whole, index)) else {
+            return address;
+        };
         let size = self.long(size as i64);
         self.cx.globals.asks_object_sizes = true;
         self.rtl.binary(Code::Member, address, size)
     }
 
-    /// Such a member may be used past its end.
-    fn is_last_member(&self, whole: Expr, index: u32) -> bool {
+    /// An aggregate at the end of its record may be used past its own end.
+    fn is_bounded(&self, member: Expr, whole: Expr, index: u32) -> bool {
         let record = self.types.record(self.type_of(whole));
-        record.is_none_or(|record| record.is_union || index as usize + 1 == record.fields.len())
+        self.types.is_scalar(self.type_of(member))
+            || record.is_some_and(|record| !record.is_union && index as usize + 1 < record.fields.len())
     }
 
     /// The bytes from where a pointer plainly points to the end of its variable, or of its member.
@@ -69,11 +72,11 @@ impl Expander<'_, '_> {
             ExprKind::Member(whole, index) => {
                 let record =
                     self.types.record(self.type_of(whole)).filter(|record| record.variable_layout.is_none())?;
-                let is_last = self.is_last_member(whole, index);
+
                 let rest = self
                     .bytes_from(whole, stops_at_member)
                     .map(|size| size.saturating_sub(record.fields[index as usize].offset));
-                match self.types.size(data.ty).filter(|_| stops_at_member && (!is_last || rest.is_some())) {
+                match self.types.size(data.ty).filter(|_| stops_at_member && self.is_bounded(object, whole, index)) {
                     Some(size) => Some(rest.map_or(size, |rest| rest.min(size))),
                     None => rest,
                 }

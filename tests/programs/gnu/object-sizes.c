@@ -17,6 +17,7 @@ int main(void) {
     int n = five;
     CHECK(most(record.name + 2) == 14 && in_member(record.name + 2) == 6);
     CHECK(in_member(unknown->name) == 8 && in_member(unknown->tail) == -1ul);
+    CHECK(__builtin_object_size(((struct record *)large)->tail, 1) == 28);
     char *either = five ? small + 1 : large;
     CHECK(most(either) == 40 && least(either) == 3 && exact(either) == 3);
     CHECK(most(take(0, 12)) == 12 && most(take(0, n)) == -1ul && exact(take(0, n)) == 5);
