@@ -200,10 +200,11 @@ impl Search {
         Ok(index)
     }
 
-    /// The name is in angle brackets, which tells tools such as ccache that there is no such file.
+    /// Tools that read line markers know that there is no such file: ccache by the outer brackets, and Perl's
+    /// `makedepend` by the word.
     fn built_in(&mut self, name: &[u8]) -> Option<FileIndex> {
         let text = headers::built_in(name)?;
-        let path = [b"<rucc/", name, b">"].concat();
+        let path = [b"<built-in>/<", name, b">"].concat();
         if let Some(&Some(known)) = self.by_path.get(&path) {
             return Some(known);
         }
