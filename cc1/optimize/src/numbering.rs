@@ -46,7 +46,12 @@ pub fn run_for_loops(function: &mut Function, globals: &Globals) {
 
 /// Just before lowering.
 pub fn run_final(function: &mut Function, globals: &Globals) {
-    number(function, globals, Stage::Final, function.options.has(Flag::TreeVrp) && function.options.has(Flag::ExpensiveOptimizations));
+    number(
+        function,
+        globals,
+        Stage::Final,
+        function.options.has(Flag::TreeVrp) && function.options.has(Flag::ExpensiveOptimizations),
+    );
 }
 
 fn number(function: &mut Function, globals: &Globals, stage: Stage, analyzes_loops: bool) {
