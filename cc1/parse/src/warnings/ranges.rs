@@ -5,7 +5,7 @@ use rucc_builtins::Builtin;
 use rucc_options::OptLevel;
 use rucc_tree::constant::evaluate;
 
-/// How many levels of operands are looked at.
+/// How many levels of operands are looked at. What lies deeper counts as harmless, so that no warning is false.
 pub(super) const DEPTH: u8 = 8;
 
 /// Inclusive. Types past 64 bits count as a little wider than that.
@@ -42,7 +42,8 @@ impl Parser<'_> {
     fn range_within(&self, expr: Expr, depth: u8) -> Range {
         let ty = self.type_of(expr);
         let whole = self.range_of_type(ty);
-        match depth.checked_sub(1).and_then(|depth| self.exact_range(expr, depth)) {
+        let Some(depth) = depth.checked_sub(1) else { return Range::up_to(1) };
+        match self.exact_range(expr, depth) {
             Some(range) if whole.contains(range) => range,
             // Signed arithmetic does not wrap.
             Some(Range { low: 0.., .. })
