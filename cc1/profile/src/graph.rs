@@ -187,7 +187,8 @@ impl Graph {
                 }
             }
         }
-        for mut leaf in 0..nodes.len() {
+        for start in 0..nodes.len() {
+            let mut leaf = start;
             while leaf > EXIT && nodes[leaf].unknown_count == 1 {
                 let Node { surplus, unknown, .. } = std::mem::take(&mut nodes[leaf]);
                 let arc = &self.arcs[unknown];
