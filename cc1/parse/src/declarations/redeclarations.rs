@@ -1,6 +1,7 @@
 //! Enters a name in its scope, and merges the declarations of one entity (C17 6.2.2, 6.7).
 
 use super::entities::Declaration;
+use crate::attributes::{self, Attribute};
 use crate::keywords::Storage;
 use crate::prelude::*;
 
@@ -154,6 +155,7 @@ impl Parser<'_> {
             return false;
         }
         if !declaration.is_definition
+            && !attributes::has(&declaration.declarator.attributes, Attribute::Alias)
             && (self.types().is_function(ty) || declaration.specifiers.storage == Some(Storage::Extern))
         {
             self.check_redundant_declaration(decl, loc);

@@ -386,9 +386,6 @@ rows! {
     "lgammaf_r" "gammaf_r" => Single Gnu "float(float, int*)" PLAIN OTHER;
     "lgammal_r" "gammal_r" => Single Gnu "long double(long double, int*)" PLAIN OTHER;
     "gamma" => Reals Gnu "T(T)" PLAIN OTHER;
-    "lgamma_r" => Single Gnu "double(double, int*)" PLAIN OTHER;
-    "lgammaf_r" => Single Gnu "float(float, int*)" PLAIN OTHER;
-    "lgammal_r" => Single Gnu "long double(long double, int*)" PLAIN OTHER;
     "frexp" => Reals C89 "T(T, int*)" PLAIN OTHER;
     "modf" => Reals C89 "T(T, T*)" PLAIN OTHER;
     "remquo" => Reals C99 "T(T, T, int*)" PLAIN OTHER;
