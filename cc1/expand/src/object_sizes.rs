@@ -7,10 +7,11 @@ use rucc_tree::{BinaryOp, Expr, ExprKind};
 
 /// The bits of types 1 and 3.
 const MEMBER_QUESTIONS: u8 = 0b1010;
+const LEAST_MEMBER_QUESTION: u8 = 0b1000;
 
 impl Expander<'_, '_> {
     pub fn object_size(&mut self, pointer: Expr, kind: u32, is_dynamic: bool) -> Value {
-        if let Some(size) = self.bytes_ahead(pointer, kind & 1 != 0) {
+        if let Some(size) = self.bytes_ahead(pointer, kind) {
             return self.long(size as i64);
         }
         if !self.is_optimizing() {
@@ -31,13 +32,12 @@ impl Expander<'_, '_> {
         let place = self.object(object);
         let address = self.address(place);
         let ExprKind::Member(whole, index) = data.kind else { return address };
-
-        let Some(size) = self.types.size(data.ty).filter(|_| is_sized && self.is_bounded(object, whole, index)) else {
-            return address;
-        };
+        let is_least = is_sized && !self.is_bounded(object, whole, index);
+        let is_wanted = is_sized && (!is_least || self.cx.size_questions() & LEAST_MEMBER_QUESTION != 0);
+        let Some(size) = self.types.size(data.ty).filter(|_| is_wanted) else { return address };
         let size = self.long(size as i64);
         self.cx.globals.asks_object_sizes = true;
-        self.rtl.binary(Code::Member, address, size)
+        self.rtl.emit(Insn::new(Code::Member, Mode::POINTER, &[address, size]).with_aux(is_least.into()))
     }
 
     /// An aggregate at the end of its record may be used past its own end.
@@ -48,35 +48,38 @@ impl Expander<'_, '_> {
     }
 
     /// The bytes from where a pointer plainly points to the end of its variable, or of its member.
-    fn bytes_ahead(&self, pointer: Expr, stops_at_member: bool) -> Option<u64> {
+    fn bytes_ahead(&self, pointer: Expr, kind: u32) -> Option<u64> {
         match self.unit.exprs[pointer].kind {
-            ExprKind::Convert(inner) => self.bytes_ahead(inner, stops_at_member),
+            ExprKind::Convert(inner) => self.bytes_ahead(inner, kind),
             ExprKind::Binary(BinaryOp::PointerAdd, start, index) => {
                 let step = u64::try_from(self.literal(index)?)
                     .ok()?
                     .checked_mul(self.types.size(self.inner_type(self.type_of(start)))?)?;
-                Some(self.bytes_ahead(start, stops_at_member)?.saturating_sub(step))
+                Some(self.bytes_ahead(start, kind)?.saturating_sub(step))
             }
-            ExprKind::AddressOf(object) => self.bytes_from(object, stops_at_member),
+            ExprKind::AddressOf(object) => self.bytes_from(object, kind),
             _ => None,
         }
     }
 
-    fn bytes_from(&self, object: Expr, stops_at_member: bool) -> Option<u64> {
+    fn bytes_from(&self, object: Expr, kind: u32) -> Option<u64> {
         let data = self.unit.exprs[object];
         match data.kind {
             ExprKind::Name(_) if self.types.is_function(data.ty) => None,
             ExprKind::Name(decl) => crate::linkage::variable_size(self.unit, &self.unit.decls[decl]),
             ExprKind::String(_) | ExprKind::CompoundLiteral(_) => self.types.size(data.ty),
-            ExprKind::Deref(pointer) => self.bytes_ahead(pointer, stops_at_member),
+            ExprKind::Deref(pointer) => self.bytes_ahead(pointer, kind),
             ExprKind::Member(whole, index) => {
                 let record =
                     self.types.record(self.type_of(whole)).filter(|record| record.variable_layout.is_none())?;
 
-                let rest = self
-                    .bytes_from(whole, stops_at_member)
-                    .map(|size| size.saturating_sub(record.fields[index as usize].offset));
-                match self.types.size(data.ty).filter(|_| stops_at_member && self.is_bounded(object, whole, index)) {
+                let rest =
+                    self.bytes_from(whole, kind).map(|size| size.saturating_sub(record.fields[index as usize].offset));
+                match self
+                    .types
+                    .size(data.ty)
+                    .filter(|_| kind == 3 || kind == 1 && self.is_bounded(object, whole, index))
+                {
                     Some(size) => Some(rest.map_or(size, |rest| rest.min(size))),
                     None => rest,
                 }

@@ -94,7 +94,8 @@ impl<'a> Search<'a> {
                 insn.facts.contains(Facts::IN_BOUNDS) || self.function.is_constant(self.function.arg(pointer, 1))
             }
             Code::Call => return self.returns_destination(pointer).then(|| self.function.arg(pointer, 1)),
-            code => code == Code::Member && !self.stops_at_member,
+            Code::Member => !self.stops_at_member || insn.aux() != 0 && !self.wants_least,
+            _ => false,
         };
         is_derived.then(|| self.function.arg(pointer, 0))
     }

@@ -17,8 +17,8 @@ pub(crate) struct FunctionState {
     pub options: FunctionOptions,
     pub last_parameter: Option<Decl>,
     pub jumps: Jumps,
-    /// The string that `__func__` stands for.
-    pub name_string: Option<StringId>,
+    /// The array that `__func__` stands for.
+    pub name_array: Option<Decl>,
     pub last_expression_statement: Option<Stmt>,
     /// The undeclared names that have been reported.
     pub undeclared: rustc_hash::FxHashSet<Name>,
@@ -125,7 +125,7 @@ impl Parser<'_> {
             options,
             last_parameter: None,
             jumps: Jumps::default(),
-            name_string: None,
+            name_array: None,
             last_expression_statement: None,
             undeclared: Default::default(),
             nested_functions: Vec::new(),

@@ -134,17 +134,25 @@ impl Parser<'_> {
 
     /// The array that `__func__` stands for.
     pub(crate) fn name_of_function(&mut self, loc: Loc) -> Expr {
-        let string =
-            match self.functions.last().map(|function| (function.name_string, self.unit.decls[function.decl].name)) {
-                Some((Some(string), _)) => string,
-                Some((None, Some(name))) => {
-                    let string = self.string_of_name(name);
-                    *self.function().name_string.insert(string)
-                }
-                _ => self.add_string(b""),
-            };
-        let element = self.unit.types.qualified(self.plain_char, Qualifiers::CONST);
-        self.string_node(string, element, loc)
+        let function = self.functions.last();
+        if let Some(array) = function.and_then(|function| function.name_array) {
+            return self.variable(array, loc);
+        }
+        let string = match function.and_then(|function| self.unit.decls[function.decl].name) {
+            Some(name) => self.string_of_name(name),
+            None => self.add_string(b""),
+        };
+        let (size, element) =
+            (self.unit.strings[string].len() as u64, self.unit.types.qualified(self.plain_char, Qualifiers::CONST));
+        let pieces = vec![Piece { offset: 0, value: PieceValue::Bytes(string, size), is_byte_swapped: false }];
+        let initializer = self.unit.initializers.push(InitializerData { pieces, extra_size: 0 });
+        let ty = self.unit.types.array_of(element, ArrayLength::Fixed(size));
+        let array = self.artificial(DeclKind::Static(Some(initializer)), ty, loc);
+        self.raise_alignment(array, 1);
+        if let Some(function) = self.functions.last_mut() {
+            function.name_array = Some(array);
+        }
+        self.variable(array, loc)
     }
 
     /// From the opening brace.
