@@ -284,6 +284,9 @@ impl<'a> Expander<'a, '_> {
         self.finish_labels();
         self.close_frame();
         self.close_debug_info();
+        if !self.is_optimizing() {
+            self.drop_assumptions();
+        }
         let function = &mut *self.rtl.function;
         function.remove_unreachable_blocks();
         for call in function.calls.keys() {
