@@ -74,20 +74,6 @@ impl Expander<'_, '_> {
         self.rtl.block = block;
     }
 
-    /// Removes the branches to a bare `__builtin_unreachable`. As with gcc, a program then survives a false assumption.
-    pub fn drop_assumptions(&mut self) {
-        let function = &mut *self.rtl.function;
-        for block in function.block_ids() {
-            let is_bare = |next: Block| {
-                function[next].insns.is_empty() && function.code(function[next].terminator) == Code::Unreachable
-            };
-            let bare = function[block].succ_blocks().position(is_bare);
-            if let (Code::Branch, Some(index)) = (function.code(function[block].terminator), bare) {
-                function.keep_only_successor(block, 1 - index);
-            }
-        }
-    }
-
     pub fn new_join(&mut self) -> Join {
         Join { block: self.rtl.new_block(), values: SmallVec::new() }
     }

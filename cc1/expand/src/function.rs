@@ -285,7 +285,7 @@ impl<'a> Expander<'a, '_> {
         self.close_frame();
         self.close_debug_info();
         if !self.is_optimizing() {
-            self.drop_assumptions();
+            self.rtl.drop_assumptions();
         }
         let function = &mut *self.rtl.function;
         function.remove_unreachable_blocks();

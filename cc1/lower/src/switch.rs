@@ -65,8 +65,7 @@ pub fn lower(function: &mut Function, block: Block) {
     let options = function.options;
     let sparseness = if options.for_size { SPARSENESS_FOR_SIZE } else { SPARSENESS };
     let clusters = clusters::find(&arms, options.has(Flag::JumpTables).then_some(sparseness));
-    let default = &function[targets[DEFAULT].block];
-    let is_exhaustive = default.insns.is_empty() && function.code(default.terminator) == Code::Unreachable;
+    let is_exhaustive = function.is_dead_end(targets[DEFAULT].block);
 
     let mut tree =
         Tree { builder: Builder::new(function, block, function.loc_of(switch)), operand, targets, is_exhaustive };

@@ -69,24 +69,9 @@ fn number(function: &mut Function, globals: &Globals, stage: Stage, analyzes_loo
     };
     dominators.preorder.iter().for_each(|&block| walk.visit_block(block));
     if stage > Stage::Early {
-        drop_assumptions(function);
+        function.drop_assumptions();
     }
     cleanup::tidy(function);
-}
-
-/// Removes the branches to `__builtin_unreachable`, which have told what they had to tell.
-fn drop_assumptions(function: &mut Function) {
-    for block in function.block_ids() {
-        let is_dead_end = |next: Block| {
-            function.code(function[next].terminator) == Code::Unreachable && function[next].insns.is_empty()
-        };
-        let dead_end = function[block].succ_blocks().position(is_dead_end);
-        if let (Some(index), Some(_)) =
-            (dead_end.filter(|_| function[block].succs.len() == 2), branch_condition(function, block))
-        {
-            function.keep_only_successor(block, 1 - index);
-        }
-    }
 }
 
 struct Walk<'a> {

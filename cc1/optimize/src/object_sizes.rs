@@ -195,9 +195,7 @@ impl<'a> Search<'a> {
         let block = if crate::edit::is_floating(function, value) { Block::ENTRY } else { function.block_of(value) };
         let insns = &function[block].insns;
         let start = insns.iter().position(|&insn| insn == value).map_or(0, |position| position + 1);
-        let fixed =
-            insns[start..].iter().take_while(|&&insn| matches!(function.code(insn), Code::Param | Code::Result));
-        let position = start + fixed.count();
+        let position = function.insertion_point(block, start);
         let rest = function[block].insns.split_off(position);
         let result = emit(&mut Builder::new(function, block, function.loc));
         function[block].insns.extend(rest);

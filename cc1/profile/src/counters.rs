@@ -1,6 +1,6 @@
 //! Adds the counters, and the record by which the runtime (`driver/runtime/profile.c`) finds them.
 
-use crate::graph::{Site, past_results};
+use crate::graph::Site;
 use crate::{Subject, data};
 use rucc_modes::Mode;
 use rucc_options::Flag;
@@ -79,7 +79,7 @@ fn place_for(function: &mut Function, site: Site) -> (Block, usize) {
             (block, function[block].insns.len())
         }
         Site::Edge(block, index) => match function[block].succs[index].block {
-            next if function[next].preds.len() == 1 => (next, past_results(function, next, 0)),
+            next if function[next].preds.len() == 1 => (next, function.insertion_point(next, 0)),
             _ => (function.split_edge(block, index), 0),
         },
         Site::Fake => unreachable!("a fake arc is in the spanning tree"),

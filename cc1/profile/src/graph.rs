@@ -58,12 +58,6 @@ fn interruption(function: &Function, globals: &Globals, insn: Value) -> Option<I
     }
 }
 
-/// The first position from `start` on at which an instruction may be inserted.
-pub fn past_results(function: &Function, block: Block, start: usize) -> usize {
-    let is_attached = |&&insn: &&Value| matches!(function.code(insn), Code::Param | Code::Result);
-    start + function[block].insns[start..].iter().take_while(is_attached).count()
-}
-
 impl Graph {
     pub fn new(function: &Function, globals: &Globals) -> Self {
         let mut graph = Self { nodes: vec![None, None], arcs: Vec::new() };
@@ -77,7 +71,11 @@ impl Graph {
         let returned = graph.nodes.len();
         graph.nodes.push(None);
         graph.add_arc(returned, EXIT, Site::Fake);
-        graph.add_arc(ENTRY, ends[Block::ENTRY].0, Site::Before(Block::ENTRY, past_results(function, Block::ENTRY, 0)));
+        graph.add_arc(
+            ENTRY,
+            ends[Block::ENTRY].0,
+            Site::Before(Block::ENTRY, function.insertion_point(Block::ENTRY, 0)),
+        );
         for &block in &order {
             let (data, last) = (&function[block], ends[block].1);
             for (index, next) in data.succ_blocks().enumerate() {
@@ -108,7 +106,7 @@ impl Graph {
         let (insns, mut start) = (&function[block].insns, 0);
         for (position, &insn) in insns.iter().enumerate() {
             let Some(interruption) = interruption(function, globals, insn) else { continue };
-            let end = past_results(function, block, position + 1);
+            let end = function.insertion_point(block, position + 1);
             let mut node = self.add_run(block, std::mem::replace(&mut start, end)..end);
             match interruption {
                 Interruption::MayLeave => self.add_arc(node, EXIT, Site::Fake),

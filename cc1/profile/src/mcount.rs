@@ -1,6 +1,5 @@
 //! `-pg`: each function calls the C library's `mcount`, which finds the caller's caller through the frame pointer.
 
-use crate::graph::past_results;
 use rucc_options::Flag;
 use rucc_rtl::{Block, Builder, CallData, Function, FunctionFlags, Globals, Value};
 
@@ -14,7 +13,7 @@ pub fn call_mcount(function: &mut Function, _: &Globals) {
         return;
     }
     function.options.flags.set(Flag::OmitFramePointer, false);
-    let start = past_results(function, Block::ENTRY, 0);
+    let start = function.insertion_point(Block::ENTRY, 0);
     let rest = function[Block::ENTRY].insns.split_off(start);
     let (address, loc) = (function.library_ref("mcount"), function.loc);
     call_without_arguments(&mut Builder::new(function, Block::ENTRY, loc), address);

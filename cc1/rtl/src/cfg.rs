@@ -212,6 +212,27 @@ impl Function {
         self[terminator] = Insn::new(Code::Jump, Mode::VOID, &[]);
     }
 
+    /// Whether the block is a bare `__builtin_unreachable`.
+    pub fn is_dead_end(&self, block: Block) -> bool {
+        self[block].insns.is_empty() && self.code(self[block].terminator) == Code::Unreachable
+    }
+
+    /// Removes the branches to dead ends. As with gcc, a program may then survive a false assumption.
+    pub fn drop_assumptions(&mut self) {
+        for block in self.block_ids() {
+            let dead_end = self[block].succ_blocks().position(|next| self.is_dead_end(next));
+            if let (Code::Branch, Some(index)) = (self.code(self[block].terminator), dead_end) {
+                self.keep_only_successor(block, 1 - index);
+            }
+        }
+    }
+
+    /// The first position from `start` on at which an instruction may be inserted.
+    pub fn insertion_point(&self, block: Block, start: usize) -> usize {
+        let is_attached = |&&insn: &&Value| matches!(self.code(insn), Code::Param | Code::Result);
+        start + self[block].insns[start..].iter().take_while(is_attached).count()
+    }
+
     /// Puts a new empty block on an edge. Every index stays as it was, so no phi changes.
     pub fn split_edge(&mut self, from: Block, index: usize) -> Block {
         let (edge, middle) = (self[from].succs[index], self.new_block());
